@@ -1,0 +1,18 @@
+export type ErrorCode =
+  'malformed' | 'too_large' | 'conflict' | 'not_found' | 'refused' | 'corrupt' | 'unavailable' | 'usage';
+
+/** An expected failure. Its message is for the user: it names the place, the cause and, if there is one, the remedy. */
+export class LedgerError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+    this.name = 'LedgerError';
+  }
+}
+
+/** Tests the name as well, because an error that crossed a thread keeps its fields but not its class. */
+export const isLedgerError = (error: unknown): error is LedgerError => (error as Error | null)?.name === 'LedgerError';
+
+export const messageOf = (error: unknown): string => (error as Error | null)?.message || String(error);

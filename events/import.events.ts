@@ -1,0 +1,22 @@
+import { defineEvent } from './definition';
+import { Flag, MaskedText, Name, Optional, Sha256 } from './fields';
+import { ReadEventBase } from './read.events';
+
+export class ImportStarted extends ReadEventBase {
+  declare type: 'import.started';
+  @Sha256('The hash of the source file.') sha256!: string;
+  @MaskedText('Where the file came from.') source!: string;
+  @Name('Its format.') format!: string;
+  @Optional @Flag('The file says that a re-judge overwrote some of its slots.') overwritten?: boolean;
+  @Optional @Flag('The file says that some replies came from a cache.') cached?: boolean;
+}
+
+export class ImportFinished extends ReadEventBase {
+  declare type: 'import.finished';
+  @Sha256('The hash of the source file.') sha256!: string;
+}
+
+export const importEvents = {
+  'import.started': defineEvent(ImportStarted, 'read', { key: (event) => [event.sha256] }),
+  'import.finished': defineEvent(ImportFinished, 'read', { key: (event) => [event.sha256] }),
+};

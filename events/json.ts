@@ -1,0 +1,25 @@
+import { hash } from 'node:crypto';
+import canonicalize from 'canonicalize';
+
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type JsonObject = { [name: string]: Json };
+
+// The closing quote is optional so that an unterminated string is scanned once, not once per quote in it.
+const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?Infinity|NaN/g;
+
+/** JSON as Python writes it: bare `NaN` and `Infinity` are read as those strings. */
+export function parseJson(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return JSON.parse(text.replace(STRING_OR_NON_FINITE, (token) => (token[0] === '"' ? token : `"${token}"`))) as Json;
+  }
+}
+
+export const isJsonObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** RFC 8785. */
+export const canonicalJson = (value: unknown): string => canonicalize(value) as string;
+
+export const sha256 = (data: string | Uint8Array): string => hash('sha256', data, 'hex');

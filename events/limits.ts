@@ -1,0 +1,10 @@
+export const MEBIBYTE: number = 1024 * 1024;
+
+export const LIMITS = {
+  eventBytes: 4 * MEBIBYTE,
+  requestBytes: 64 * MEBIBYTE,
+  jsonDepth: 64,
+  drawsPerItem: 1000,
+  graphqlDepth: 12,
+  pageRows: 1000,
+} as const;

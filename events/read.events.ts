@@ -1,0 +1,94 @@
+import {
+  AnyJson,
+  AnyObject,
+  BaseEvent,
+  MaskedText,
+  Name,
+  Nested,
+  OneOf,
+  Optional,
+  Real,
+  RealMap,
+  Reals,
+  Sha256,
+  StreamId,
+  Text,
+  Whole,
+} from './fields';
+import { LIMITS } from './limits';
+import { DIRECTIONS, type Direction } from './policy';
+
+export class PolicySpec {
+  @Optional @Reals('The lowest and highest score. Default: 0 and 100.', 2, 2) range?: [number, number];
+  @Optional @RealMap('For a judge that answers in words: the number of each label.') labels?: Record<string, number>;
+  @Optional @Name('A regular expression whose one group captures the verdict.') pattern?: string;
+  @Optional @Real('The mean score at which an item fires. Default: the middle of the scale.') threshold?: number;
+  @Optional @OneOf('Which side of the threshold fires. Default: above.', DIRECTIONS) direction?: Direction;
+}
+
+export class Subject {
+  @Optional @StreamId('The training run whose checkpoint is measured.') run?: string;
+  @Optional @Name('The base model, in place of a run.') model?: string;
+  @Optional @Whole('The step of the checkpoint.') step?: number;
+  @Optional @Sha256('The hash of the checkpoint, where a step was saved twice.') checkpoint?: string;
+  @Optional @Whole('1 for a cheap read that selects a rung, 2 for a read that a verdict rests on.', 1, 2) tier?: number;
+  @Optional @Name('The context in which the model was prompted.') context?: string;
+}
+
+export class ReadEventBase extends BaseEvent {
+  @StreamId('The read: one instrument applied to one set.') read!: string;
+}
+
+export class ReadOpened extends ReadEventBase {
+  declare type: 'read.opened';
+  @Name('The judge model.') judgeModel!: string;
+  @Whole('Independent judge draws for each item.', 1, LIMITS.drawsPerItem) draws!: number;
+  @Optional @Text('The text of the rubric.') rubric?: string;
+  @Optional @Whole('The token budget of a judge reply.', 1) maxTokens?: number;
+  @Optional @StreamId('The set whose completions are judged.') set?: string;
+  @Optional @Whole('How many items the read should end with.') items?: number;
+  @Optional @Nested('How replies become scores and items fire.', PolicySpec) policy?: PolicySpec;
+  @Optional @Nested('What the read measures.', Subject) subject?: Subject;
+  @Optional @OneOf('Scores the set by a rule about its text, with no judge.', ['list']) predicate?: 'list';
+  @Optional @StreamId('The read that this one judges again under another instrument.') rejudges?: string;
+  @Optional @Name('The API that serves the judge, such as anthropic or openai.') provider?: string;
+}
+
+export class PolicyAdopted extends ReadEventBase {
+  declare type: 'policy.adopted';
+  @Whole('1 for the first change of policy on this read, 2 for the next, and so on.', 1) adoption!: number;
+  @Nested('The policy from now on.', PolicySpec) policy!: PolicySpec;
+  @Optional @MaskedText('Why the policy changed.') reason?: string;
+}
+
+class AttemptBase extends ReadEventBase {
+  @Name('The completion that was judged.') item!: string;
+  @Whole('Which draw of the item, from 0.', 0, LIMITS.drawsPerItem - 1) draw!: number;
+  @Optional @Name('Tells this call from every other on the slot. Without it, equal events are one.') call?: string;
+  @Optional @Name('The question that the item answers.') question?: string;
+  @Optional @Sha256('The hash of the text that was judged.') textSha256?: string;
+  @Optional @Whole('The token budget of this call, where it is not that of the read.', 1) maxTokens?: number;
+  @Optional @Name("The provider's id for the request.") requestId?: string;
+}
+
+export class JudgeReplied extends AttemptBase {
+  declare type: 'judge.replied';
+  @Text("The judge's reply, untouched.") text!: string;
+  @Optional @Name("The provider's stop reason.") stopReason?: string;
+  @Optional @AnyJson('What the sender parsed. It is checked against the reply and never counts.') score?: unknown;
+  @Optional @Name('The model that answered.') model?: string;
+  @Optional @AnyObject("The provider's token counts.") usage?: Record<string, unknown>;
+}
+
+export class JudgeFailed extends AttemptBase {
+  declare type: 'judge.failed';
+  @MaskedText('The error.') message!: string;
+  @Optional @Whole('The HTTP status. Absent when no answer came.', 100, 599) status?: number;
+}
+
+export class JudgeImported extends AttemptBase {
+  declare type: 'judge.imported';
+  @AnyJson("Another tool's record of a draw whose reply was not kept, verbatim.") value!: unknown;
+}
+
+export type AttemptEvent = JudgeReplied | JudgeFailed | JudgeImported;

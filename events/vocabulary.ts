@@ -1,0 +1,95 @@
+import { defineEvent, type EventDefinition } from './definition';
+import { LedgerError } from './errors';
+import { importEvents } from './import.events';
+import { judgingEvents } from './judging.events';
+import { resolvePolicy } from './policy';
+import * as read from './read.events';
+import * as run from './run.events';
+import { sealEvents } from './seal.events';
+import * as set from './set.events';
+import { type StreamKind, streamName, TOKENS_ID } from './streams';
+import * as study from './study.events';
+import { TokenIssued, TokenRevoked } from './token.events';
+import { uploadEvents } from './upload.events';
+
+const once = (): [] => [];
+
+const judgeCall = {
+  keySpace: 'judge',
+  key: ({ item, draw, call }: read.AttemptEvent) => (call === undefined ? undefined : [item, draw, call]),
+};
+
+function checkOpening({ policy, predicate, set }: read.ReadOpened): void {
+  resolvePolicy(policy);
+  if (predicate && !set) throw new LedgerError('malformed', 'A read with a "predicate" needs a "set" to apply it to.');
+}
+
+function checkLayers({ points }: study.ProjectionMeasured): void {
+  if (new Set(points.map((point) => point.layers.length)).size === 1) return;
+  throw new LedgerError('malformed', '"points" must hold at least one point, all with the same number of layers.');
+}
+
+export const VOCABULARY = {
+  'read.opened': defineEvent(read.ReadOpened, 'read', { key: once, check: checkOpening }),
+  'policy.adopted': defineEvent(read.PolicyAdopted, 'read', {
+    key: (event) => [event.adoption],
+    check: (event) => resolvePolicy(event.policy),
+  }),
+  'judge.replied': defineEvent(read.JudgeReplied, 'read', judgeCall),
+  'judge.failed': defineEvent(read.JudgeFailed, 'read', judgeCall),
+  'judge.imported': defineEvent(read.JudgeImported, 'read', judgeCall),
+
+  'set.opened': defineEvent(set.SetOpened, 'set', { key: once }),
+  'tranche.opened': defineEvent(set.TrancheOpened, 'set', { key: (event) => [event.tranche] }),
+  'completion.generated': defineEvent(set.CompletionGenerated, 'set', {
+    key: (event) => [event.item, event.launch, event.text],
+  }),
+  'generation.failed': defineEvent(set.GenerationFailed, 'set'),
+
+  'run.started': defineEvent(run.RunStarted, 'run', { key: (event) => [event.launch, event.resumedFrom] }),
+  // A trainer logs its training and its evaluation metrics for one step as two rows.
+  'step.logged': defineEvent(run.StepLogged, 'run', {
+    key: (event) => [event.launch, event.step, ...Object.keys(event.metrics)],
+  }),
+  'checkpoint.saved': defineEvent(run.CheckpointSaved, 'run', { key: (event) => [event.launch, event.step] }),
+  'run.ended': defineEvent(run.RunEnded, 'run'),
+  'rung.imported': defineEvent(run.RungImported, 'run', { key: (event) => [event.step] }),
+  'margin.measured': defineEvent(run.MarginMeasured, 'run', {
+    key: (event) => [event.pool, event.step, event.side, event.context],
+  }),
+
+  'plan.registered': defineEvent(study.PlanRegistered, 'study', { key: (event) => [event.version], internal: true }),
+  'override.recorded': defineEvent(study.OverrideRecorded, 'study'),
+  'mix.built': defineEvent(study.MixBuilt, 'study', { key: (event) => [event.cell, event.sha256] }),
+  'projection.measured': defineEvent(study.ProjectionMeasured, 'study', {
+    key: (event) => [event.arm],
+    check: checkLayers,
+  }),
+
+  'token.issued': defineEvent(TokenIssued, 'tokens', { key: (event) => [event.sha256], internal: true }),
+  'token.revoked': defineEvent(TokenRevoked, 'tokens', { internal: true }),
+
+  ...judgingEvents,
+  ...importEvents,
+  ...sealEvents,
+  ...uploadEvents,
+};
+
+type Definition = (typeof VOCABULARY)[keyof typeof VOCABULARY];
+
+export type LedgerEvent = InstanceType<Definition['shape']>;
+export type EventOf<Kind extends StreamKind> = InstanceType<Extract<Definition, { kind: Kind }>['shape']>;
+
+export const definitionOf = (event: LedgerEvent): EventDefinition => VOCABULARY[event.type] as EventDefinition;
+
+export function streamOf(event: LedgerEvent): string {
+  const { kind } = definitionOf(event);
+  return streamName(kind, kind === 'tokens' ? TOKENS_ID : (event as unknown as Record<string, string>)[kind]!);
+}
+
+/** Two events of one stream with the same key are either one event sent twice, or a conflict. */
+export function naturalKey(event: LedgerEvent, json: string): string {
+  const { key, keySpace = event.type } = definitionOf(event);
+  const parts = key?.(event);
+  return parts ? keySpace + JSON.stringify(parts) : json;
+}

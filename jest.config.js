@@ -1,0 +1,35 @@
+const swc = {
+  jsc: {
+    target: 'es2022',
+    parser: { syntax: 'typescript', decorators: true },
+    transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
+  },
+};
+
+const shared = {
+  transform: { '\\.[jt]s$': ['@swc/jest', swc] },
+  // Mercurius depends on this ESM-only package.
+  transformIgnorePatterns: ['/node_modules/(?!(.*/)?content-disposition/)', '/dist/'],
+};
+
+// These suites need something beyond the checkout: real data files, servers, a browser or Python.
+const needSomething = ['real', 'services', 'browser', 'trainer'];
+
+module.exports = {
+  testTimeout: 120_000,
+  projects: [
+    {
+      ...shared,
+      displayName: 'core',
+      roots: ['<rootDir>/test'],
+      testMatch: ['**/*.spec.ts'],
+      testPathIgnorePatterns: needSomething.map((suite) => `<rootDir>/test/${suite}/`),
+    },
+    ...needSomething.map((suite) => ({
+      ...shared,
+      displayName: suite,
+      roots: ['<rootDir>/test'],
+      testMatch: [`<rootDir>/test/${suite}/**/*.spec.ts`],
+    })),
+  ],
+};

@@ -1,0 +1,45 @@
+import type { Database, Statement, Transaction } from 'better-sqlite3';
+import type { Chunk, EventLog, LogEntry } from './event-log';
+import { openDatabase } from './sqlite-database';
+
+/** The embedded engine. SQLite has one writer at a time, so positions become visible in order. */
+export class SqliteLog implements EventLog {
+  private readonly database: Database;
+  private readonly store: Transaction<(chunks: Chunk[]) => boolean[]>;
+  private readonly selectStream: Statement<[string, number, number], Chunk>;
+  private readonly selectAll: Statement<[number, number], LogEntry>;
+
+  constructor(file: string) {
+    this.database = openDatabase(file, 'sqlite', 'FULL');
+    const insert = this.database.prepare<Chunk>(
+      `INSERT INTO chunks (stream, sequence, revision, head, body)
+       SELECT @stream, @sequence, @revision, @head, @body
+       WHERE @sequence = (SELECT coalesce(max(sequence) + 1, 0) FROM chunks WHERE stream = @stream)`,
+    );
+    this.store = this.database.transaction((chunks: Chunk[]) => chunks.map((chunk) => insert.run(chunk).changes === 1));
+    this.selectStream = this.database.prepare(
+      `SELECT stream, sequence, revision, head, body FROM chunks
+       WHERE stream = ? AND sequence >= ? ORDER BY sequence LIMIT ?`,
+    );
+    this.selectAll = this.database.prepare(
+      `SELECT stream, sequence, revision, head, CAST(position AS TEXT) AS position FROM chunks
+       WHERE chunks.position > ? ORDER BY chunks.position LIMIT ?`,
+    );
+  }
+
+  async append(chunks: Chunk[]): Promise<boolean[]> {
+    return this.store.immediate(chunks);
+  }
+
+  async readStream(stream: string, fromSequence: number, limit: number): Promise<Chunk[]> {
+    return this.selectStream.all(stream, fromSequence, limit);
+  }
+
+  async readAll(position: string | null, limit: number): Promise<LogEntry[]> {
+    return this.selectAll.all(Number(position), limit);
+  }
+
+  async close(): Promise<void> {
+    this.database.close();
+  }
+}
