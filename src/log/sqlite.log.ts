@@ -1,5 +1,7 @@
 import type { Database, Statement, Transaction } from 'better-sqlite3';
+import { LedgerError, messageOf } from '../../events/errors';
 import type { Chunk, EventLog, LogEntry } from './event-log';
+import { unavailable } from './location';
 import { openDatabase } from './sqlite-database';
 
 /** The embedded engine. SQLite has one writer at a time, so positions become visible in order. */
@@ -9,7 +11,7 @@ export class SqliteLog implements EventLog {
   private readonly selectStream: Statement<[string, number, number], Chunk>;
   private readonly selectAll: Statement<[number, number], LogEntry>;
 
-  constructor(file: string) {
+  constructor(private readonly file: string) {
     this.database = openDatabase(file, 'sqlite', 'FULL');
     const insert = this.database.prepare<Chunk>(
       `INSERT INTO chunks (stream, sequence, revision, head, body)
@@ -28,18 +30,28 @@ export class SqliteLog implements EventLog {
   }
 
   async append(chunks: Chunk[]): Promise<boolean[]> {
-    return this.store.immediate(chunks);
+    return this.explained(() => this.store.immediate(chunks));
   }
 
   async readStream(stream: string, fromSequence: number, limit: number): Promise<Chunk[]> {
-    return this.selectStream.all(stream, fromSequence, limit);
+    return this.explained(() => this.selectStream.all(stream, fromSequence, limit));
   }
 
   async readAll(position: string | null, limit: number): Promise<LogEntry[]> {
-    return this.selectAll.all(Number(position), limit);
+    return this.explained(() => this.selectAll.all(Number(position), limit));
   }
 
   async close(): Promise<void> {
     this.database.close();
+  }
+
+  /** A full disk, a lock that is never released and a damaged page are the user's to mend, so they get a message. */
+  private explained<T>(query: () => T): T {
+    try {
+      return query();
+    } catch (error) {
+      if (!(error as { code?: string }).code?.startsWith('SQLITE_CORRUPT')) throw unavailable(this.file, error);
+      throw new LedgerError('corrupt', `${this.file} is damaged: ${messageOf(error)}. Restore it from a backup.`);
+    }
   }
 }
