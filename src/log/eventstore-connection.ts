@@ -18,11 +18,7 @@ export class EventStoreConnection {
   private closed = false;
 
   constructor(private readonly settings: EventStoreSettings) {
-    try {
-      this.session = new EventStoreSession(settings.connectionString);
-    } catch (error) {
-      throw new LedgerError('usage', `The connection string of ${settings.shown} is not valid: ${messageOf(error)}`);
-    }
+    this.session = this.newSession();
   }
 
   async run<T>(call: Call<T>): Promise<T> {
@@ -48,9 +44,18 @@ export class EventStoreConnection {
     this.session.retire();
   }
 
+  private newSession(): EventStoreSession {
+    const { connectionString, shown } = this.settings;
+    try {
+      return new EventStoreSession(connectionString);
+    } catch (error) {
+      throw new LedgerError('usage', `The connection string of ${shown} is not valid: ${messageOf(error)}`);
+    }
+  }
+
   private replace(failed: EventStoreSession): void {
     if (failed !== this.session || this.closed) return;
-    this.session = new EventStoreSession(this.settings.connectionString);
+    this.session = this.newSession();
     failed.retire();
   }
 
@@ -86,6 +91,8 @@ export class EventStoreConnection {
 /** gRPC wraps the cause in its status code and notes on name resolution. Some of the client's errors have only a type. */
 function causeOf(error: unknown): string {
   const { message, type } = error as Error & { type?: string };
+  if (message?.includes('wrong version number'))
+    return 'the server does not use TLS. Add tls=false to connect without it';
   return (message || type || String(error)).replace(
     /^\d+ [A-Z_]+: (.*Last error: (Error: )?)?| Resolution note:.*/gs,
     '',

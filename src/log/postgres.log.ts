@@ -1,5 +1,5 @@
 import { Pool, type QueryResultRow } from 'pg';
-import { isLedgerError } from '../../events/errors';
+import { isLedgerError, messageOf } from '../../events/errors';
 import type { Chunk, EventLog, LogEntry } from './event-log';
 import { type ConnectionString, noLedger, unavailable } from './location';
 import { pendingMigrations } from './migrations';
@@ -57,7 +57,9 @@ export class PostgresLog implements EventLog {
       return log;
     } catch (error) {
       await log.close();
-      throw isLedgerError(error) ? error : unavailable(server.shown, error);
+      if (isLedgerError(error)) throw error;
+      const noPassword = messageOf(error).includes('client password must be');
+      throw unavailable(server.shown, noPassword ? 'the server wants a password. Set PGPASSWORD' : error);
     }
   }
 

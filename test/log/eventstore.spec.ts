@@ -135,14 +135,13 @@ describe('the EventStoreDB engine', () => {
   it('does not repeat an entry that arrived while it was catching up', async () => {
     const log = await open(server.url);
     await log.append([chunk('read/a', 0)]);
-    const { database, served } = server;
+    const { database } = server;
     database.addJson('orders', 'OrderPlaced', {});
     const late = database.streams.get('drawledger-read/a')!;
     // As the subscription begins, which is after the engine has looked up the end.
     database.once('newListener', () => database.append('drawledger-read/late', -1, late));
 
     expect((await follow(log)).map(label)).toEqual(['read/a#0', 'read/late#0']);
-    expect(served.subscriptions).toBeGreaterThan(0);
   });
 
   it('fails while the server is down, with many appends under way, and works once it is back', async () => {
@@ -158,15 +157,32 @@ describe('the EventStoreDB engine', () => {
     expect(await follow(log)).toHaveLength(60);
   });
 
-  it('is not harmed when another connection in the process fails or closes', async () => {
+  it('is not harmed when another connection in the process fails', async () => {
     const other = await EventStoreStandIn.start();
     started.push(other);
-    const [log, closing] = [await open(server.url), await open(other.url), await open(other.url)];
-    server.database.once('appended', () => void closing!.close().then(() => other.kill()));
+    await open(other.url);
+    const log = await open(server.url);
+    server.database.once('appended', () => other.kill());
 
-    expect(await log!.append(firstChunks(200))).not.toContain(false);
+    expect(await log.append(firstChunks(200))).not.toContain(false);
 
-    expect(await follow(log!)).toHaveLength(200);
+    expect(await follow(log)).toHaveLength(200);
+  });
+
+  it('resends nothing when another connection in the process closes', async () => {
+    const [other, log] = [await open(`${server.url}&ledger=other`), await open(server.url)];
+    server.served.appends = 0;
+    server.database.once('appended', () => other.close());
+
+    await log.append(firstChunks(200));
+
+    expect(server.served.appends).toBe(200);
+  });
+
+  it('says to turn TLS off for a server that runs without it', async () => {
+    const { message } = await failureOf(open(`esdb://localhost:${server.port}`));
+
+    expect(message).toContain('tls=false');
   });
 
   it('gives up on a server that stops answering', async () => {

@@ -127,6 +127,12 @@ describe('the PostgreSQL engine', () => {
     expect((await follow(restored, entries[0]!.position)).map(label)).toEqual([label(entries[1]!), 'read/a#1']);
   });
 
+  it('says how to give a password that the server wants', async () => {
+    const { message } = await failureOf(open(url.replace(`:${POSTGRES_PASSWORD}`, '')));
+
+    expect(message).toContain('Set PGPASSWORD');
+  });
+
   it('names a wrong password and a missing database as the cause, and shows no password', async () => {
     const denied = await failureOf(open(url.replace(POSTGRES_PASSWORD, 'hunter2')));
     const missing = await failureOf(open(server.url('nowhere').replace('postgres:', 'postgresql:')));
