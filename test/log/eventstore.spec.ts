@@ -162,11 +162,18 @@ describe('the EventStoreDB engine', () => {
     started.push(other);
     await open(other.url);
     const log = await open(server.url);
+    // A read that is still waiting keeps the old connection open, so the replies to the rejected appends arrive.
+    server.faults.silent = true;
+    const waiting = log.readStream('read/waiting', 0, 1);
+    while (server.served.ignored === 0) await new Promise(setImmediate);
+    server.faults.silent = false;
     server.database.once('appended', () => other.kill());
 
     expect(await log.append(firstChunks(200))).not.toContain(false);
 
     expect(await follow(log)).toHaveLength(200);
+    server.kill();
+    await failureOf(waiting);
   });
 
   it('resends nothing when another connection in the process closes', async () => {

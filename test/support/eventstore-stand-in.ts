@@ -41,7 +41,7 @@ export class EventStoreStandIn {
   /** Every node of the cluster. The first that is running leads. */
   members: EventStoreStandIn[] = [this];
   /** What it has served. */
-  readonly served = { appends: 0, reads: 0, subscriptions: 0, bodyBytes: 0 };
+  readonly served = { appends: 0, reads: 0, subscriptions: 0, bodyBytes: 0, ignored: 0 };
   readonly faults = {
     /** Drops the next subscription after this many events. */
     dropSubscriptionAfter: Infinity,
@@ -183,7 +183,8 @@ export class EventStoreStandIn {
   };
 
   private readonly read = (call: ReadCall) => {
-    if (this.faults.silent || !this.admits(call)) return;
+    if (this.faults.silent) return void this.served.ignored++;
+    if (!this.admits(call)) return;
     const options = call.request.getOptions()!;
     if (options.hasSubscription()) return this.subscribeToAll(call, options);
     this.served.reads++;
