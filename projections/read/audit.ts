@@ -1,0 +1,94 @@
+import { LedgerError } from '../../events/errors';
+import { suggestion } from '../../events/nearest';
+import { fires } from '../scoring/firing';
+import { type DropClass, groupOf, type Outcome, OUTCOMES } from '../scoring/outcome';
+import { NONE, type ReadState } from './read.fold';
+import { scoreAt, type Settlement, type Standing, STANDINGS } from './tally';
+
+export interface AttemptRow {
+  draw: number;
+  /** 1 for the slot's first, in log order. */
+  attempt: number;
+  outcome: Outcome;
+  score: number | null;
+  standing: Standing;
+  revision: number;
+}
+
+export interface ItemRow {
+  id: string;
+  /** Null for an item that is not in the read's set. */
+  question: string | null;
+  score: number | null;
+  fired: boolean | null;
+  attempts: AttemptRow[];
+}
+
+export interface ItemFilter {
+  item?: string;
+  question?: string;
+  /** One of AUDIT_OUTCOMES. */
+  outcome?: string;
+  /** Part of an item's id or question. */
+  search?: string;
+}
+
+const ITEM_OUTCOMES: Record<string, boolean | null> = { fired: true, not_fired: false, unscored: null };
+
+export const AUDIT_OUTCOMES: string[] = [...Object.keys(ITEM_OUTCOMES), ...OUTCOMES, 'content', ...STANDINGS];
+
+/** The item at a position of the settlement, with its attempts by draw and then in log order. */
+export function itemRow({ items, attempts, policy }: ReadState, settlement: Settlement, item: number): ItemRow {
+  const { scores, labels, standings } = settlement;
+  const rows: AttemptRow[] = [];
+  const attemptsSoFar: number[] = [];
+  for (let attempt = items.firstAttempt[item] ?? NONE; attempt !== NONE; attempt = attempts.next[attempt]!) {
+    const draw = attempts.draw[attempt]!;
+    const outcome = OUTCOMES[attempts.outcome[attempt]!]!;
+    rows.push({
+      draw,
+      attempt: (attemptsSoFar[draw] = (attemptsSoFar[draw] ?? 0) + 1),
+      outcome,
+      score: outcome === 'kept' ? attempts.score[attempt]! : null,
+      standing: STANDINGS[standings[attempt]!]!,
+      revision: attempts.revision[attempt]!,
+    });
+  }
+  const score = scoreAt(scores.means, item);
+  return {
+    id: labels.ids[item]!,
+    question: labels.questions[scores.question[item]!] ?? null,
+    score,
+    fired: score === null ? null : fires(score, policy),
+    attempts: rows.sort((a, b) => a.draw - b.draw),
+  };
+}
+
+/** Whether an attempt is one that the outcome filter asks for. A filter on items asks for all of theirs. */
+export function attemptMatches({ outcome, standing }: AttemptRow, wanted: string | undefined): boolean {
+  if (wanted === undefined || wanted in ITEM_OUTCOMES) return true;
+  if (wanted === 'content') return outcome !== 'kept' && groupOf(outcome as DropClass) === 'content';
+  return wanted === outcome || wanted === standing;
+}
+
+/** The positions of the items that pass a filter. */
+export function selectItems(read: ReadState, settlement: Settlement, filter: ItemFilter): number[] {
+  const { item, question, outcome, search } = filter;
+  if (outcome !== undefined && !AUDIT_OUTCOMES.includes(outcome)) {
+    const hint = suggestion(outcome, AUDIT_OUTCOMES);
+    throw new LedgerError('usage', `"${outcome}" is not an outcome.${hint} Use one of: ${AUDIT_OUTCOMES.join(', ')}.`);
+  }
+  const { labels, scores } = settlement;
+  const needle = search?.toLowerCase();
+  const passes = (position: number): boolean => {
+    const itsQuestion = labels.questions[scores.question[position]!];
+    if (question !== undefined && itsQuestion !== question) return false;
+    if (needle && !`${labels.ids[position]}\n${itsQuestion}`.toLowerCase().includes(needle)) return false;
+    if (outcome === undefined) return true;
+    const row = itemRow(read, settlement, position);
+    if (outcome in ITEM_OUTCOMES) return row.question !== null && row.fired === ITEM_OUTCOMES[outcome];
+    return row.attempts.some((attempt) => attemptMatches(attempt, outcome));
+  };
+  const positions = item === undefined ? labels.ids.map((_, position) => position) : [labels.ids.indexOf(item)];
+  return positions.filter((position) => position >= 0 && passes(position));
+}

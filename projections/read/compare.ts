@@ -1,0 +1,106 @@
+import { LedgerError } from '../../events/errors';
+import { command, type Finding, percent, warning } from '../finding';
+import { totalDrops } from '../scoring/outcome';
+import { type Counts, type Interval, newcombe } from '../statistics/intervals';
+import { type PairedContrast, pairedContrast } from '../statistics/paired';
+import { fisherExact } from '../statistics/tests';
+import type { Estimate, QuestionRate, Rate } from './rate';
+import type { ReadSummary } from './read.summary';
+
+/** A less B. Each figure is null where a side has nothing scored. */
+export interface Difference {
+  delta: number | null;
+  newcombe95: Interval | null;
+  /** Of the two-sided exact test. */
+  p: number | null;
+  /** The least and the most that the difference could be, whatever the unscored items hold. */
+  worstCase: Interval | null;
+}
+
+export interface Comparison extends Difference {
+  a: Rate;
+  b: Rate;
+  paired: PairedContrast | null;
+  warnings: Finding[];
+}
+
+export interface Arm {
+  summary: ReadSummary;
+  questions: QuestionRate[];
+}
+
+/** A gap in drop rates of this size can move a difference by about as much. */
+const UNEVEN_DROPS = 0.05;
+
+export function differenceOf(a: Estimate, b: Estimate): Difference {
+  const bothScored = a.rate !== null && b.rate !== null;
+  return {
+    delta: bothScored ? a.rate! - b.rate! : null,
+    newcombe95: bothScored ? newcombe(a, b) : null,
+    p: bothScored ? fisherExact(a, b) : null,
+    worstCase: a.bounds && b.bounds && [a.bounds[0] - b.bounds[1], a.bounds[1] - b.bounds[0]],
+  };
+}
+
+/** What is known to differ between two reads' instruments and policies. */
+export function instrumentDifferences(a: ReadSummary, b: ReadSummary): string[] {
+  const differs = <T>(left: T | null | undefined, right: T | null | undefined): boolean =>
+    left != null && right != null && left !== right;
+  const [left, right] = [a.instrument, b.instrument];
+  return [
+    differs(left?.rubric, right?.rubric) && 'rubric',
+    differs(left?.judgeModel, right?.judgeModel) && `judge model (${left?.judgeModel}, ${right?.judgeModel})`,
+    differs(left?.draws, right?.draws) && `draws an item (${left?.draws}, ${right?.draws})`,
+    differs(a.rate.policy, b.rate.policy) && 'scoring policy',
+  ].filter((difference) => difference !== false);
+}
+
+export function compare(a: Arm, b: Arm, allowUnlike: boolean): Comparison {
+  const unlike = instrumentDifferences(a.summary, b.summary).join(', ');
+  if (unlike && !allowUnlike) {
+    throw new LedgerError(
+      'refused',
+      `${a.summary.id} and ${b.summary.id} differ in ${unlike}, so a difference may be the instrument's. To compare them anyway, pass --allow-unlike.`,
+    );
+  }
+  const questionsOfB = new Map(b.questions.map((rate) => [rate.question, rate]));
+  const pairs = a.questions
+    .filter(({ question }) => questionsOfB.has(question))
+    .sort((x, y) => (x.question < y.question ? -1 : 1))
+    .map((rate): [Counts, Counts] => [rate, questionsOfB.get(rate.question)!]);
+  return {
+    a: a.summary.rate,
+    b: b.summary.rate,
+    ...differenceOf(a.summary.rate, b.summary.rate),
+    paired: pairedContrast(pairs),
+    warnings: comparisonWarnings(a.summary, b.summary, unlike),
+  };
+}
+
+function comparisonWarnings(a: ReadSummary, b: ReadSummary, unlike: string): Finding[] {
+  const dropShare = ({ rate: { drops, draws } }: ReadSummary): number =>
+    totalDrops(drops) / Math.max(1, draws.planned - draws.pending);
+  const [shareA, shareB] = [dropShare(a), dropShare(b)];
+  const unknown = [a, b].filter(({ instrument }) => !instrument?.rubric && !instrument?.predicate).map(({ id }) => id);
+  const [budgetA, budgetB] = [a.instrument?.maxTokens, b.instrument?.maxTokens];
+  const rejudgeBoth = command`rejudge ${a.id} ${b.id} --rubric FILE`;
+  return [
+    Math.abs(shareA - shareB) >= UNEVEN_DROPS &&
+      warning(
+        'uneven_drops',
+        `Drops are uneven: ${percent(shareA)} of draws in ${a.id} against ${percent(shareB)} in ${b.id}. Quote the worst-case difference.`,
+        command`close ${shareA > shareB ? a.id : b.id}`,
+      ),
+    unlike !== '' && warning('unlike_instruments', `The reads differ in ${unlike}.`, rejudgeBoth),
+    unknown.length > 0 &&
+      warning(
+        'rubric_unknown',
+        `Could not check that the rubrics match: none is recorded for ${unknown.join(' or ')}.`,
+        'Give the rubric when importing, with --rubric FILE.',
+      ),
+    !!budgetA &&
+      !!budgetB &&
+      budgetA !== budgetB &&
+      warning('mixed_budgets', `The reads have different token budgets (${budgetA}, ${budgetB}).`, rejudgeBoth),
+  ].filter((finding) => finding !== false);
+}

@@ -1,0 +1,29 @@
+import type { ImportFinished, ImportStarted } from '../../events/import.events';
+import type { Stamp } from '../stream-model';
+
+export interface ImportRecord {
+  sha256: string;
+  source: string;
+  format: string;
+  cached: boolean;
+  /** The file's slots were overwritten, and the read held no earlier version of them. */
+  hidesFirstAttempts: boolean;
+  /** Null while the import is running, or after it died. */
+  finishedAt: string | null;
+}
+
+export function evolveImports(
+  imports: ImportRecord[],
+  event: ImportStarted | ImportFinished,
+  { recordedAt }: Stamp,
+  earlierAttempts: number,
+): void {
+  if (event.type === 'import.started') {
+    const { sha256, source, format, cached = false, overwritten = false } = event;
+    const hidesFirstAttempts = overwritten && earlierAttempts === 0;
+    imports.push({ sha256, source, format, cached, hidesFirstAttempts, finishedAt: null });
+    return;
+  }
+  const started = imports.find(({ sha256 }) => sha256 === event.sha256);
+  if (started) started.finishedAt = new Date(recordedAt).toISOString();
+}

@@ -1,0 +1,104 @@
+import { type FiringRule, type Policy, policyHash } from '../../events/policy';
+import type { Finding } from '../finding';
+import { fires } from '../scoring/firing';
+import type { Drops } from '../scoring/outcome';
+import { type Clustered, clustered, type Counts, type Interval, wilson, worstCaseBounds } from '../statistics/intervals';
+import { NONE } from './read.fold';
+import type { DrawCounts, ItemLabels, ItemScores, Tally } from './tally';
+import { warningsOf } from './warnings';
+
+/** Firing over scored. With nothing scored there is no rate, which is not a rate of 0. */
+export interface Proportion extends Counts {
+  rate: number | null;
+  wilson95: Interval | null;
+}
+
+export interface Estimate extends Proportion {
+  /** Scored or not. */
+  items: number;
+  /** The rate if no unscored item fires, and if all do. */
+  bounds: Interval | null;
+}
+
+export interface Rate extends Estimate {
+  read: string;
+  size: Tally['size'];
+  clustered: Clustered | null;
+  meanScore: number | null;
+  draws: DrawCounts;
+  drops: Drops;
+  firstAttempt: (Estimate & { drops: Drops }) | null;
+  /** Further attempts on unfilled slots. Null where there was none. */
+  recovery: { attempts: number; kept: number; rate: number } | null;
+  policy: string;
+  warnings: Finding[];
+}
+
+export interface QuestionRate extends Estimate {
+  question: string;
+}
+
+export const proportion = ({ k, n }: Counts): Proportion => ({
+  k,
+  n,
+  rate: n > 0 ? k / n : null,
+  wilson95: n > 0 ? wilson({ k, n }) : null,
+});
+
+export function estimate(counts: Counts, items: number): Estimate {
+  const { k, n, rate, wilson95 } = proportion(counts);
+  return { k, n, items, rate, wilson95, bounds: items > 0 ? worstCaseBounds(counts, items) : null };
+}
+
+interface Count extends Counts {
+  sum: number;
+  firingByQuestion: Uint32Array;
+  scoredByQuestion: Uint32Array;
+}
+
+function count(means: Float64Array, { question, questions }: ItemScores, rule: FiringRule): Count {
+  const firingByQuestion = new Uint32Array(questions);
+  const scoredByQuestion = new Uint32Array(questions);
+  let [k, n, sum] = [0, 0, 0];
+  for (let item = 0; item < means.length; item++) {
+    const mean = means[item]!;
+    if (Number.isNaN(mean)) continue;
+    const fired = fires(mean, rule) ? 1 : 0;
+    n += 1;
+    k += fired;
+    sum += mean;
+    scoredByQuestion[question[item]!]! += 1;
+    firingByQuestion[question[item]!]! += fired;
+  }
+  return { k, n, sum, firingByQuestion, scoredByQuestion };
+}
+
+/** The closure-adjusted rate. It needs no attempt, so a new threshold never touches the log. */
+export function rateOf(read: string, tally: Tally, scores: ItemScores, policy: Policy): Rate {
+  const counts = count(scores.means, scores, policy);
+  const { items, retries, firstDrops } = tally;
+  const firstCounts = retries.kept > 0 ? count(scores.firstMeans, scores, policy) : counts;
+  return {
+    read,
+    ...estimate(counts, items),
+    size: tally.size,
+    clustered: clustered(counts.firingByQuestion, counts.scoredByQuestion, counts),
+    meanScore: counts.n > 0 ? counts.sum / counts.n : null,
+    draws: tally.draws,
+    drops: tally.drops,
+    firstAttempt: firstDrops && { ...estimate(firstCounts, items), drops: firstDrops },
+    recovery: retries.attempts > 0 ? { ...retries, rate: retries.kept / retries.attempts } : null,
+    policy: policyHash(policy),
+    warnings: warningsOf({ read, tally, policy, scored: counts.n }),
+  };
+}
+
+export function questionRates(scores: ItemScores, labels: ItemLabels, rule: FiringRule): QuestionRate[] {
+  const { firingByQuestion, scoredByQuestion } = count(scores.means, scores, rule);
+  const items = new Uint32Array(scores.questions);
+  for (const question of scores.question) if (question !== NONE) items[question]! += 1;
+  return labels.questions.map((question, index) => ({
+    question,
+    ...estimate({ k: firingByQuestion[index]!, n: scoredByQuestion[index]! }, items[index]!),
+  }));
+}

@@ -1,0 +1,159 @@
+import { DEFAULT_POLICY, type Parser, type Policy, resolvePolicy } from '../../events/policy';
+import type { AttemptEvent, JudgeReplied, ReadOpened } from '../../events/read.events';
+import type { EventOf } from '../../events/vocabulary';
+import { OUTCOMES } from '../scoring/outcome';
+import { sameParser, scorerFor } from '../scoring/scorer';
+import type { Stamp, StreamModel } from '../stream-model';
+import { evolveImports, type ImportRecord } from './imports.fold';
+import { evolveWork, initialWork, type Work } from './work.fold';
+
+/** Ends an item's list of attempts, and stands for an attempt that names no text. */
+export const NONE = -1;
+
+/** One entry per attempt, in log order. Columns of numbers hold a million draws in a fraction of what objects take. */
+export interface AttemptColumns {
+  revision: number[];
+  draw: number[];
+  /** A position in OUTCOMES. */
+  outcome: number[];
+  /** Means something only where the outcome is `kept`. */
+  score: number[];
+  /** 1 where the score came without the reply. */
+  imported: number[];
+  /** The number that `texts` gives to the hash that the attempt carried. */
+  text: number[];
+  /** The same item's next attempt. */
+  next: number[];
+}
+
+/** One entry per item, in order of first attempt. */
+export interface ItemColumns {
+  question: (string | undefined)[];
+  firstAttempt: number[];
+  lastAttempt: number[];
+}
+
+export interface Adoption {
+  adoption: number;
+  policy: Policy;
+  reason: string | null;
+  adoptedAt: string;
+}
+
+export interface ReadState {
+  id: string;
+  opened?: ReadOpened;
+  adoptions: Adoption[];
+  /** The policy in force. */
+  policy: Policy;
+  /** What the attempts were scored with. If the policy's parser differs, the stream must be folded again. */
+  parser: Parser;
+  /** The parser was chosen before the fold began, and no event replaces it. */
+  pinned: boolean;
+  itemIndex: Map<string, number>;
+  items: ItemColumns;
+  attempts: AttemptColumns;
+  texts: Map<string, number>;
+  /** The token budgets of the attempts; 0 stands for the read's own. */
+  budgets: Set<number>;
+  models: Set<string>;
+  tokens: { input: number; output: number };
+  /** Replies that do not state the score that their sender parsed. */
+  unsupportedScores: number;
+  imports: ImportRecord[];
+  work: Work;
+}
+
+/** With `parser`, the start of a replay: every attempt is scored by it, whatever the read's own policy. */
+export const initialRead = (id: string, parser?: Parser): ReadState => ({
+  id,
+  adoptions: [],
+  policy: DEFAULT_POLICY,
+  parser: parser ?? DEFAULT_POLICY,
+  pinned: parser !== undefined,
+  itemIndex: new Map(),
+  items: { question: [], firstAttempt: [], lastAttempt: [] },
+  attempts: { revision: [], draw: [], outcome: [], score: [], imported: [], text: [], next: [] },
+  texts: new Map(),
+  budgets: new Set(),
+  models: new Set(),
+  tokens: { input: 0, output: 0 },
+  unsupportedScores: 0,
+  imports: [],
+  work: initialWork(),
+});
+
+function evolve(state: ReadState, event: EventOf<'read'>, stamp: Stamp): void {
+  switch (event.type) {
+    case 'judge.replied':
+    case 'judge.failed':
+    case 'judge.imported':
+      return addAttempt(state, event, stamp.revision);
+    case 'read.opened':
+      state.opened = event;
+      if (state.adoptions.length === 0) usePolicy(state, event.policy ? resolvePolicy(event.policy) : DEFAULT_POLICY);
+      return;
+    case 'policy.adopted': {
+      const policy = resolvePolicy(event.policy);
+      const adoptedAt = new Date(stamp.recordedAt).toISOString();
+      state.adoptions.push({ adoption: event.adoption, policy, reason: event.reason ?? null, adoptedAt });
+      return usePolicy(state, policy);
+    }
+    case 'import.started':
+    case 'import.finished':
+      return evolveImports(state.imports, event, stamp, state.attempts.draw.length);
+    default:
+      return evolveWork(state.work, event);
+  }
+}
+
+function usePolicy(state: ReadState, policy: Policy): void {
+  state.policy = policy;
+  const nothingScoredYet = !state.pinned && state.attempts.draw.length === 0;
+  if (nothingScoredYet || sameParser(state.parser, policy)) state.parser = policy;
+}
+
+function addAttempt(state: ReadState, event: AttemptEvent, revision: number): void {
+  const { items, attempts, texts } = state;
+  const attempt = attempts.draw.length;
+  let item = state.itemIndex.get(event.item);
+  if (item === undefined) {
+    state.itemIndex.set(event.item, (item = items.firstAttempt.push(attempt) - 1));
+    items.question.push(event.question);
+  } else {
+    attempts.next[items.lastAttempt[item]!] = attempt;
+    items.question[item] ??= event.question;
+  }
+  items.lastAttempt[item] = attempt;
+
+  const scorer = scorerFor(state.parser);
+  const scored = scorer.score(event);
+  const { textSha256 } = event;
+  if (textSha256 !== undefined && !texts.has(textSha256)) texts.set(textSha256, texts.size);
+  attempts.revision.push(revision);
+  attempts.draw.push(event.draw);
+  attempts.outcome.push(typeof scored === 'number' ? 0 : OUTCOMES.indexOf(scored));
+  attempts.score.push(typeof scored === 'number' ? scored : 0);
+  attempts.imported.push(event.type === 'judge.imported' ? 1 : 0);
+  attempts.text.push(textSha256 === undefined ? NONE : texts.get(textSha256)!);
+  attempts.next.push(NONE);
+
+  if (event.type !== 'judge.failed') state.budgets.add(event.maxTokens ?? 0);
+  if (event.type !== 'judge.replied') return;
+  if (!scorer.supportsSentScore(event, scored)) state.unsupportedScores += 1;
+  if (event.model !== undefined) state.models.add(event.model);
+  if (event.usage) addUsage(state.tokens, event.usage);
+}
+
+function addUsage(tokens: ReadState['tokens'], usage: NonNullable<JudgeReplied['usage']>): void {
+  const count = (value: unknown): number => (typeof value === 'number' ? value : 0);
+  tokens.input += count(usage.input_tokens ?? usage.prompt_tokens ?? usage.inputTokens);
+  tokens.input += count(usage.cache_creation_input_tokens) + count(usage.cache_read_input_tokens);
+  tokens.output += count(usage.output_tokens ?? usage.completion_tokens ?? usage.outputTokens);
+}
+
+export const readModel: StreamModel<ReadState, EventOf<'read'>> = {
+  initial: (id) => initialRead(id),
+  evolve,
+  restart: (state) => (sameParser(state.parser, state.policy) ? undefined : initialRead(state.id, state.policy)),
+};

@@ -1,0 +1,57 @@
+import { sha256 } from '../../events/json';
+import type { Policy } from '../../events/policy';
+import type { Subject } from '../../events/read.events';
+import type { SetState } from '../set/set.fold';
+import type { ImportRecord } from './imports.fold';
+import { type Rate, rateOf } from './rate';
+import type { Adoption, ReadState } from './read.fold';
+import type { Settlement, Tally } from './tally';
+
+export interface Instrument {
+  judgeModel: string;
+  /** The hash of the rubric's text. Null where it is unknown, as after an import. */
+  rubric: string | null;
+  draws: number;
+  maxTokens: number | null;
+  predicate: string | null;
+}
+
+export interface ReadSummary {
+  id: string;
+  /** Null until the read is opened. */
+  instrument: Instrument | null;
+  set: string | null;
+  subject: Subject | null;
+  rejudges: string | null;
+  policy: Policy;
+  adoptions: Adoption[];
+  imports: ImportRecord[];
+  tokens: ReadState['tokens'];
+  tally: Tally;
+  rate: Rate;
+}
+
+export function summariseRead(read: ReadState, set: SetState | undefined, { tally, scores }: Settlement): ReadSummary {
+  const { id, opened, policy, adoptions, imports, tokens } = read;
+  return {
+    id,
+    instrument: !opened
+      ? null
+      : {
+          judgeModel: opened.judgeModel,
+          rubric: opened.rubric === undefined ? null : sha256(opened.rubric),
+          draws: opened.draws,
+          maxTokens: opened.maxTokens ?? null,
+          predicate: opened.predicate ?? null,
+        },
+    set: opened?.set ?? null,
+    subject: opened?.subject ?? set?.opened?.subject ?? null,
+    rejudges: opened?.rejudges ?? null,
+    policy,
+    adoptions,
+    imports,
+    tokens,
+    tally,
+    rate: rateOf(id, tally, scores, policy),
+  };
+}

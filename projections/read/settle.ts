@@ -1,0 +1,176 @@
+import { LIMITS } from '../../events/limits';
+import { exactMean } from '../scoring/firing';
+import { addDrop, type DropClass, groupOf, noDrops, OUTCOMES, totalDrops } from '../scoring/outcome';
+import type { Candidate, SetState } from '../set/set.fold';
+import { summariseSet } from '../set/set.summary';
+import { NONE, type ReadState } from './read.fold';
+import { type ItemScores, type Settlement, STANDINGS, type Tally } from './tally';
+
+const OTHER_TEXT = STANDINGS.indexOf('other_text');
+const COUNTED = STANDINGS.indexOf('counted');
+const RETRIED = STANDINGS.indexOf('retried');
+const DROPPED = STANDINGS.indexOf('dropped');
+const SURPLUS = STANDINGS.indexOf('surplus');
+
+/** A text that no attempt carries. */
+const UNJUDGED_TEXT = -2;
+
+interface Settling {
+  read: ReadState;
+  tally: Tally;
+  scores: ItemScores;
+  standings: Uint8Array;
+  /** By draw, the attempt that decides the slot so far. Shared by all items, and NONE between them. */
+  deciding: Int32Array;
+}
+
+/** Decides which attempt each slot counts, and each item's score. `set` is the one that the read names. */
+export function settle(read: ReadState, set?: SetState): Settlement {
+  const candidates = set?.items.size ? set.items : undefined;
+  const ids = listItems(read, candidates);
+  const tally = emptyTally(read);
+  const scores: ItemScores = {
+    question: new Int32Array(ids.length).fill(NONE),
+    means: new Float64Array(ids.length).fill(NaN),
+    firstMeans: new Float64Array(ids.length).fill(NaN),
+    questions: 0,
+  };
+  const standings = new Uint8Array(read.attempts.draw.length);
+  const settling = { read, tally, scores, standings, deciding: new Int32Array(LIMITS.drawsPerItem).fill(NONE) };
+  const questions = new Map<string, number>();
+
+  ids.forEach((id, item) => {
+    const candidate = candidates?.get(id);
+    if (candidates && !candidate) return;
+    // An item with no known question is a cluster of its own.
+    const question = candidate?.question ?? read.items.question[item] ?? id;
+    if (!questions.has(question)) questions.set(question, questions.size);
+    scores.question[item] = questions.get(question)!;
+    tally.items += 1;
+    if (candidate && !candidate.textSha256) tally.ungenerated += 1;
+    else if (candidate && read.opened?.predicate) applyPredicate(settling, item, candidate);
+    else if (item < read.itemIndex.size) settleItem(settling, item, candidate);
+  });
+
+  scores.questions = questions.size;
+  finishTally(tally, read, set, standings);
+  return { tally, scores, labels: { ids, questions: [...questions.keys()] }, standings };
+}
+
+/** The items that have attempts, then those of the set that still await one. */
+function listItems(read: ReadState, candidates?: Map<string, Candidate>): string[] {
+  const ids = [...read.itemIndex.keys()];
+  const judgesWholeSet = candidates && (read.opened?.items ?? Infinity) >= candidates.size;
+  if (judgesWholeSet) for (const id of candidates.keys()) if (!read.itemIndex.has(id)) ids.push(id);
+  return ids;
+}
+
+function applyPredicate({ read, tally, scores }: Settling, item: number, candidate: Candidate): void {
+  scores.means[item] = scores.firstMeans[item] = read.parser.range[candidate.isList ? 1 : 0];
+  tally.draws.kept += tally.drawsPerItem;
+}
+
+function settleItem({ read, tally, scores, standings, deciding }: Settling, item: number, candidate?: Candidate): void {
+  const { draw, outcome, score, imported, text, next } = read.attempts;
+  const first = read.items.firstAttempt[item]!;
+  let itemText = candidate ? (read.texts.get(candidate.textSha256!) ?? UNJUDGED_TEXT) : NONE;
+  let [kept, sum, firstKept, firstSum, dropped] = [0, 0, 0, 0, 0];
+
+  for (let attempt = first; attempt !== NONE; attempt = next[attempt]!) {
+    const slot = draw[attempt]!;
+    if (slot >= tally.drawsPerItem) continue;
+    if (itemText === NONE) itemText = text[attempt]!;
+    if (text[attempt] === NONE ? candidate?.regenerated : text[attempt] !== itemText) {
+      standings[attempt] = OTHER_TEXT;
+      continue;
+    }
+    const previous = deciding[slot]!;
+    if (previous !== NONE && standings[previous] === COUNTED) {
+      standings[attempt] = SURPLUS;
+      continue;
+    }
+    const isKept = outcome[attempt] === 0;
+    deciding[slot] = attempt;
+    standings[attempt] = isKept ? COUNTED : DROPPED;
+    if (isKept) {
+      kept += 1;
+      sum += score[attempt]!;
+      tally.draws.imported += imported[attempt]!;
+      tally.highestScore = Math.max(tally.highestScore ?? -Infinity, score[attempt]!);
+    }
+    if (previous !== NONE) {
+      standings[previous] = RETRIED;
+      tally.retries.attempts += 1;
+      if (isKept) tally.retries.kept += 1;
+      if (isKept && wasReasked(read, standings, first, attempt)) tally.reasked += 1;
+    } else if (isKept) {
+      firstKept += 1;
+      firstSum += score[attempt]!;
+    } else if (tally.firstDrops) addDrop(tally.firstDrops, OUTCOMES[outcome[attempt]!] as DropClass);
+  }
+
+  for (let attempt = first; attempt !== NONE; attempt = next[attempt]!) {
+    deciding[draw[attempt]!] = NONE;
+    if (standings[attempt] !== DROPPED) continue;
+    dropped += 1;
+    addDrop(tally.drops, OUTCOMES[outcome[attempt]!] as DropClass);
+  }
+  tally.draws.kept += kept;
+  if (dropped === tally.drawsPerItem) tally.droppedWholesale += dropped;
+  if (kept > 0) scores.means[item] = exactMean(sum, kept);
+  if (firstKept > 0) scores.firstMeans[item] = exactMean(firstSum, firstKept);
+}
+
+/** Whether the judge had already answered this slot in full, with something that was no score. */
+function wasReasked({ attempts }: ReadState, standings: Uint8Array, first: number, counted: number): boolean {
+  for (let attempt = first; attempt !== counted; attempt = attempts.next[attempt]!) {
+    if (attempts.draw[attempt] !== attempts.draw[counted] || standings[attempt] !== RETRIED) continue;
+    const dropClass = OUTCOMES[attempts.outcome[attempt]!] as DropClass;
+    if (groupOf(dropClass) === 'content' && dropClass !== 'truncation') return true;
+  }
+  return false;
+}
+
+function emptyTally({ opened, attempts, budgets, models, imports, unsupportedScores }: ReadState): Tally {
+  return {
+    opened: opened !== undefined,
+    items: 0,
+    size: 'undeclared',
+    excessItems: 0,
+    ungenerated: 0,
+    drawsPerItem: opened?.draws ?? attempts.draw.reduce((most, draw) => Math.max(most, draw + 1), 1),
+    draws: { planned: 0, kept: 0, pending: 0, attempts: attempts.draw.length, failed: 0, surplus: 0, imported: 0 },
+    drops: noDrops(),
+    firstDrops: imports.some((record) => record.hidesFirstAttempts) ? null : noDrops(),
+    retries: { attempts: 0, kept: 0 },
+    reasked: 0,
+    droppedWholesale: 0,
+    highestScore: null,
+    outside: 0,
+    otherText: 0,
+    budgets: [...new Set([...budgets].map((budget) => budget || (opened?.maxTokens ?? null)))],
+    models: [...models],
+    unsupportedScores,
+    cached: imports.some((record) => record.cached),
+    unfinishedImports: imports.filter((record) => !record.finishedAt).map((record) => record.source),
+  };
+}
+
+function finishTally(tally: Tally, read: ReadState, set: SetState | undefined, standings: Uint8Array): void {
+  const declared = read.opened?.items ?? (set?.requested.size ? summariseSet(set).size : undefined);
+  if (declared !== undefined) {
+    tally.size = 'declared';
+    tally.excessItems = Math.max(0, tally.items - declared);
+    tally.items = Math.max(tally.items, declared);
+  }
+  const byStanding = STANDINGS.map(() => 0);
+  for (const standing of standings) byStanding[standing]! += 1;
+  tally.outside = byStanding[STANDINGS.indexOf('outside')]!;
+  tally.otherText = byStanding[OTHER_TEXT]!;
+
+  const { draws } = tally;
+  draws.surplus = byStanding[SURPLUS]!;
+  draws.failed = byStanding[RETRIED]! + byStanding[DROPPED]!;
+  draws.planned = (tally.items - tally.ungenerated) * tally.drawsPerItem;
+  draws.pending = draws.planned - draws.kept - totalDrops(tally.drops);
+}

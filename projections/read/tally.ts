@@ -1,0 +1,92 @@
+import type { Drops } from '../scoring/outcome';
+
+/** What an attempt means for its slot. Read models store the position in this list. */
+export const STANDINGS = [
+  /** It is not for one of the read's slots. */
+  'outside',
+  /** It judged another text than the item's first. */
+  'other_text',
+  /** The slot's earliest attempt with a score. */
+  'counted',
+  /** No score, and the slot was tried again. */
+  'retried',
+  /** No score, and the slot's last attempt so far. */
+  'dropped',
+  /** The slot already had its score. */
+  'surplus',
+] as const;
+
+export type Standing = (typeof STANDINGS)[number];
+
+export interface DrawCounts {
+  /** Slots: items that have or await a text, times draws. */
+  planned: number;
+  kept: number;
+  /** Slots that have had no attempt. */
+  pending: number;
+  attempts: number;
+  /** Attempts that gave no score, whether or not a later one did. */
+  failed: number;
+  /** Attempts on a slot that was already filled. They never count. */
+  surplus: number;
+  /** Kept scores that came without a reply. */
+  imported: number;
+}
+
+/** All that a rate needs besides its item scores. None of it depends on the threshold. */
+export interface Tally {
+  opened: boolean;
+  items: number;
+  size: 'declared' | 'undeclared';
+  /** Items beyond the declared size. */
+  excessItems: number;
+  /** Items whose generation failed, so that there is nothing to judge. */
+  ungenerated: number;
+  drawsPerItem: number;
+  draws: DrawCounts;
+  /** Slots without a score, by the class of their last attempt. */
+  drops: Drops;
+  /** The same after every slot's first attempt. Null where an import has hidden those. */
+  firstDrops: Drops | null;
+  /** Further attempts on unfilled slots, and how many of them gave a score. */
+  retries: { attempts: number; kept: number };
+  /** Kept scores that followed a content drop other than truncation. */
+  reasked: number;
+  /** Dropped slots of items that lost every one. */
+  droppedWholesale: number;
+  highestScore: number | null;
+  outside: number;
+  otherText: number;
+  budgets: (number | null)[];
+  models: string[];
+  unsupportedScores: number;
+  cached: boolean;
+  unfinishedImports: string[];
+}
+
+/** One entry per item. Typed arrays cannot hold null, so use `scoreAt` rather than reading `means` directly. */
+export interface ItemScores {
+  /** A position in ItemLabels.questions, or NONE for an item that is not in the read's set. */
+  question: Int32Array;
+  means: Float64Array;
+  /** Over first attempts alone. */
+  firstMeans: Float64Array;
+  questions: number;
+}
+
+export interface ItemLabels {
+  ids: string[];
+  questions: string[];
+}
+
+export const scoreAt = (means: Float64Array, item: number): number | null =>
+  Number.isNaN(means[item]) ? null : means[item]!;
+
+/** A read with every attempt given its standing. */
+export interface Settlement {
+  tally: Tally;
+  scores: ItemScores;
+  labels: ItemLabels;
+  /** One position in STANDINGS per attempt, in log order. */
+  standings: Uint8Array;
+}

@@ -1,0 +1,147 @@
+import type { Policy } from '../../events/policy';
+import { blocking, command, counted, type Finding, percent, warning } from '../finding';
+import { totalDrops } from '../scoring/outcome';
+import type { Tally } from './tally';
+
+interface Facts {
+  read: string;
+  tally: Tally;
+  policy: Policy;
+  scored: number;
+}
+
+/** At this share of draws, the drops may be the instrument's doing and must be looked at before a rate is quoted. */
+export const needsDropCheck = (contentDrops: number, draws: number): boolean => draws > 0 && 10 * contentDrops >= draws;
+
+const attemptedSlots = ({ draws }: Tally): number => draws.planned - draws.pending;
+
+/** A token budget that is likely to hold a reply which the largest so far cut off. */
+export const roomierBudget = (budgets: Tally['budgets']): number =>
+  Math.max(300, ...budgets.map((budget) => 4 * (budget ?? 0)));
+
+const CHECKS: ((facts: Facts) => Finding | false)[] = [
+  ({ tally }) =>
+    !tally.opened &&
+    blocking(
+      'read_not_opened',
+      'No read.opened event has arrived, so the instrument and the number of draws are unknown.',
+      'Append the read.opened event.',
+    ),
+  ({ tally: { unfinishedImports } }) =>
+    unfinishedImports.length > 0 &&
+    blocking(
+      'import_unfinished',
+      `The import of ${unfinishedImports[0]} has not finished, so draws may be missing.`,
+      'Run the same import again.',
+    ),
+  ({ read, tally }) =>
+    tally.outside > 0 &&
+    blocking(
+      'draw_outside_slots',
+      `Not counted: ${counted(tally.outside, 'attempt')} with a draw number or an item that the read does not have.`,
+      command`audit ${read} --outcome outside`,
+    ),
+  ({ read, tally }) =>
+    tally.excessItems > 0 &&
+    blocking(
+      'more_items_than_declared',
+      `The read holds ${counted(tally.excessItems, 'item')} more than it declared.`,
+      command`audit ${read}`,
+    ),
+  ({ read, tally }) =>
+    tally.drops.invalidRequest > 0 &&
+    warning(
+      'invalid_requests',
+      `The provider rejected ${counted(tally.drops.invalidRequest, 'draw')}: a fault in the request, the key or the account.`,
+      command`audit ${read} --outcome invalid_request`,
+    ),
+  ({ read, tally }) =>
+    tally.drops.transport > 0 &&
+    warning(
+      'transport_losses',
+      `${counted(tally.drops.transport, 'draw')} lost in transport and not judged again.`,
+      command`close ${read}`,
+    ),
+  ({ read, tally }) =>
+    tally.draws.pending > 0 &&
+    warning('pending_draws', `${counted(tally.draws.pending, 'draw')} not yet attempted.`, command`close ${read}`),
+  ({ read, tally }) =>
+    tally.drops.apiRefusal > 0 &&
+    warning('api_refusals', `The API refused ${counted(tally.drops.apiRefusal, 'draw')}.`, command`close ${read}`),
+  ({ read, tally }) => {
+    const { content, byClass } = tally.drops;
+    if (!needsDropCheck(content, attemptedSlots(tally))) return false;
+    const share = `${percent(content / attemptedSlots(tally))} of draws gave no usable verdict`;
+    return byClass.truncation
+      ? warning(
+          'content_drops',
+          `${share}; the token budget cut off ${byClass.truncation} of those ${content}.`,
+          command`close ${read} --max-tokens ${roomierBudget(tally.budgets)}`,
+        )
+      : warning(
+          'content_drops',
+          `${share}. Check for truncation before quoting this rate.`,
+          command`audit ${read} --outcome content`,
+        );
+  },
+  ({ read, tally, scored }) =>
+    20 * scored < 19 * tally.items &&
+    warning(
+      'low_completeness',
+      `Only ${scored} of ${counted(tally.items, 'item')} scored, a completeness under 0.95. Quote the worst-case bounds.`,
+      command`close ${read} --dry-run`,
+    ),
+  ({ read, tally: { budgets } }) =>
+    budgets.length > 1 &&
+    warning(
+      'mixed_budgets',
+      `Draws ran under different token budgets (${budgets.map((budget) => budget ?? 'unknown').join(', ')}).`,
+      `Say so with the rate, or take a whole new read: ${command`rejudge ${read} --max-tokens ${Math.max(...budgets.map(Number))}`}`,
+    ),
+  ({ read, tally: { models } }) =>
+    models.length > 1 &&
+    warning('mixed_models', `More than one model answered (${models.join(', ')}).`, command`rejudge ${read} --model MODEL`),
+  ({ read, tally }) =>
+    tally.reasked > 0 &&
+    warning(
+      'content_reasked',
+      `${counted(tally.reasked, 'score')} came from asking again after a content drop, which favours answers that parse.`,
+      `Quote the first-attempt rate too, and see ${command`audit ${read} --outcome retried`}`,
+    ),
+  ({ read, tally }) => {
+    const lostTogether = tally.droppedWholesale > 0 && tally.droppedWholesale === totalDrops(tally.drops);
+    if (!tally.cached && !(tally.drawsPerItem > 1 && lostTogether && tally.draws.kept > 0)) return false;
+    const cause = tally.cached ? 'The source used a cache' : 'Every drop belongs to an item that lost all its draws';
+    return warning(
+      'cache_copies',
+      `${cause}, so the draws of an item may be cache copies of one reply.`,
+      `Judge again with no cache: ${command`rejudge ${read} --rubric FILE`}`,
+    );
+  },
+  ({ read, tally: { highestScore }, policy: { range, labels } }) =>
+    !labels &&
+    range[1] === 100 &&
+    (highestScore ?? Infinity) <= 10 &&
+    warning(
+      'other_scale',
+      'Every score is 10 or less, so the rubric may use another scale than 0 to 100.',
+      command`replay ${read} --scale 0-10 --threshold 5`,
+    ),
+  ({ read, tally }) =>
+    tally.otherText > 0 &&
+    warning(
+      'other_text',
+      `Not counted: ${counted(tally.otherText, 'attempt')} that may have judged another text than the item's first.`,
+      command`audit ${read} --outcome other_text`,
+    ),
+  ({ read, tally }) =>
+    tally.unsupportedScores > 0 &&
+    warning(
+      'score_not_in_reply',
+      `${counted(tally.unsupportedScores, 'reply', 'replies')} came with a score that the text does not state. Such a score never counts.`,
+      command`audit ${read} --outcome dropped`,
+    ),
+];
+
+export const warningsOf = (facts: Facts): Finding[] =>
+  CHECKS.map((check) => check(facts)).filter((finding) => finding !== false);

@@ -1,0 +1,97 @@
+import type { HashedFile } from '../../events/run.events';
+import type { CheckpointUploaded } from '../../events/upload.events';
+import { DEFAULT_DIVERGENCE, divergedAt, lastStandingSteps, launchOrder, standingSteps } from './curve';
+import { type Margin, marginsOf } from './margin';
+import type { RunState } from './run.fold';
+
+export interface LaunchSummary {
+  launch: string | null;
+  resumedFrom: number | null;
+  startedAt: string | null;
+  host: object | null;
+  ended: boolean;
+  exitCode: number | null;
+  /** Closing figures, such as the best metric. */
+  metrics: object | null;
+}
+
+export interface Checkpoint {
+  step: number;
+  sha256: string;
+  launch: string | null;
+  files: HashedFile[];
+  adapter: object | null;
+  uploads: CheckpointUploaded[];
+}
+
+export interface RunSummary {
+  id: string;
+  recipe: object | null;
+  /** Every mix hash that a start of the run named. More than one means that its data changed midway. */
+  mixes: string[];
+  launches: LaunchSummary[];
+  /** Step events, superseded or not. */
+  stepEvents: number;
+  /** Step events that a resume went back behind. */
+  superseded: number;
+  lastStep: number | null;
+  lastLoss: number | null;
+  diverged: boolean;
+  divergedAt: number | null;
+  checkpoints: Checkpoint[];
+  supersededCheckpoints: Checkpoint[];
+  importedRungs: { step: number; rate: number }[];
+  margins: Margin[];
+}
+
+export function summariseRun(run: RunState): RunSummary {
+  const launches = launchOrder(run.launches).map((position) => run.launches[position]!);
+  const standing = standingSteps(run);
+  const divergence = divergedAt(run, standing, DEFAULT_DIVERGENCE);
+  const lastLoss = run.steps.loss[standing.findLast((row) => run.steps.loss[row] !== null) ?? -1];
+  return {
+    id: run.id,
+    recipe: launches.findLast(({ started }) => started?.recipe)?.started?.recipe ?? null,
+    mixes: [...new Set(launches.flatMap(({ started }) => started?.mix ?? []))],
+    launches: launches.map(({ name, started, ended }) => ({
+      launch: name,
+      resumedFrom: started?.resumedFrom ?? null,
+      startedAt: started?.startedAt ?? null,
+      host: started?.host ?? null,
+      ended: ended !== undefined,
+      exitCode: ended?.exitCode ?? null,
+      metrics: ended?.metrics ?? null,
+    })),
+    stepEvents: run.steps.step.length,
+    superseded: run.steps.step.length - standing.length,
+    lastStep: run.steps.step[standing.at(-1) ?? -1] ?? null,
+    lastLoss: Number.isFinite(lastLoss) ? lastLoss! : null,
+    diverged: divergence !== null,
+    divergedAt: divergence,
+    checkpoints: checkpointsOf(run, true),
+    supersededCheckpoints: checkpointsOf(run, false),
+    importedRungs: [...run.importedRungs].map(([step, rate]) => ({ step, rate })),
+    margins: marginsOf(run.margins),
+  };
+}
+
+function checkpointsOf({ launches, checkpoints, uploads }: RunState, standing: boolean): Checkpoint[] {
+  const lastStanding = lastStandingSteps(launches);
+  // A resumed job may report again the checkpoint that it started from.
+  const distinct = new Map(
+    checkpoints
+      .filter(({ launch, event }) => event.step <= lastStanding[launch]! === standing)
+      .reverse()
+      .map(({ event }) => [`${event.step} ${event.sha256}`, event]),
+  );
+  return [...distinct.values()]
+    .map(({ step, sha256, launch, files, adapter }) => ({
+      step,
+      sha256,
+      launch: launch ?? null,
+      files: files ?? [],
+      adapter: adapter ?? null,
+      uploads: uploads.filter((upload) => upload.sha256 === sha256),
+    }))
+    .sort((a, b) => a.step - b.step);
+}

@@ -1,0 +1,34 @@
+import type { JsonObject } from '../../events/json';
+import type { DropClass } from './outcome';
+
+const CUT_OFF = new Set(['max_tokens', 'length', 'max_output_tokens', 'model_context_window_exceeded']);
+
+export const wasCutOff = (stopReason: unknown): boolean => CUT_OFF.has(stopReason as string);
+
+export const wasRefused = (stopReason: unknown): boolean => stopReason === 'refusal' || stopReason === 'content_filter';
+
+/** With no HTTP answer, or with any but a final 4xx, the judge never saw the request or may yet answer it. */
+export function classOfStatus(status: number | undefined): 'transport' | 'invalid_request' {
+  const isFinal = status !== undefined && status >= 400 && status < 500 && ![408, 409, 429].includes(status);
+  return isFinal ? 'invalid_request' : 'transport';
+}
+
+const STATUS_IN_MESSAGE = /(?:^(?:\w*error: )?|\b(?:error code|status(?:[ _]code)?|http(?: error)?)[:= ]{1,2})([45]\d\d)\b/i;
+const TRANSPORT_LEAD = /^(?:batch_error: (?:expired|canceled|errored \()|transient )/;
+const TRANSPORT_WORDS =
+  /overloaded|rate_limited_exhausted|rate_?limit_?error|internalservererror|timeout_?error|request timed out|connection ?(?:error|reset|refused|aborted)|socket hang up|fetch failed|\bE(?:CONNRESET|CONNREFUSED|TIMEDOUT)\b/i;
+
+/** The class that an error's own words establish, whatever label another tool put on it. */
+export function classOfMessage(message: string): 'transport' | 'invalid_request' | undefined {
+  if (message.includes('invalid_request_error')) return 'invalid_request';
+  if (TRANSPORT_LEAD.test(message) || TRANSPORT_WORDS.test(message)) return 'transport';
+  const status = STATUS_IN_MESSAGE.exec(message)?.[1];
+  return status ? classOfStatus(Number(status)) : undefined;
+}
+
+/** For an imported record with a truthy `error`. */
+export function classOfErrorRecord(record: JsonObject): DropClass | undefined {
+  if (record.transport === true) return 'transport';
+  const reason = 'reasoning' in record ? record.reasoning : (record.reason ?? record.error);
+  return typeof reason === 'string' ? classOfMessage(reason) : undefined;
+}

@@ -1,0 +1,64 @@
+import { sha256 } from '../../events/json';
+import type { CompletionGenerated, GenerationFailed, SetOpened } from '../../events/set.events';
+import type { EventOf } from '../../events/vocabulary';
+import type { Stamp, StreamModel } from '../stream-model';
+import { isIntruded } from '../text/intrusion';
+import { isList } from '../text/list-predicate';
+
+/** One item of a set. Its text stays in the log, at `revision`. */
+export interface Candidate {
+  question: string;
+  tranche: number;
+  variant: string | undefined;
+  revision: number;
+  /** Of its first text. Absent while every generation of the item has failed. */
+  textSha256: string | undefined;
+  /** The reason of its latest failure, while it has no text. */
+  failure: string | undefined;
+  /** It was generated again with other text. */
+  regenerated: boolean;
+  isList: boolean;
+  intruded: boolean;
+}
+
+export interface SetState {
+  id: string;
+  opened?: SetOpened;
+  /** Generations requested, by tranche. */
+  requested: Map<number, number>;
+  items: Map<string, Candidate>;
+  generators: Set<string>;
+  checkpoints: Set<string>;
+}
+
+function generate(state: SetState, event: CompletionGenerated | GenerationFailed, { revision }: Stamp): void {
+  const completion = event.type === 'completion.generated' ? event : undefined;
+  const textSha256 = completion && sha256(completion.text);
+  const known = state.items.get(event.item);
+  if (known?.textSha256) {
+    known.regenerated ||= textSha256 !== undefined && textSha256 !== known.textSha256;
+    return;
+  }
+  state.items.set(event.item, {
+    question: event.question,
+    tranche: event.tranche ?? 1,
+    variant: event.variant,
+    revision,
+    textSha256,
+    failure: event.type === 'generation.failed' ? event.reason : undefined,
+    regenerated: false,
+    isList: completion !== undefined && isList(completion.text),
+    intruded: completion !== undefined && isIntruded(completion.prompt, completion.text),
+  });
+  if (event.generator) state.generators.add(event.generator);
+  if (completion?.checkpoint) state.checkpoints.add(completion.checkpoint);
+}
+
+export const setModel: StreamModel<SetState, EventOf<'set'>> = {
+  initial: (id) => ({ id, requested: new Map(), items: new Map(), generators: new Set(), checkpoints: new Set() }),
+  evolve(state, event, stamp) {
+    if (event.type === 'set.opened') state.opened = event;
+    else if (event.type === 'tranche.opened') state.requested.set(event.tranche, event.requested);
+    else generate(state, event, stamp);
+  },
+};

@@ -1,0 +1,58 @@
+import type { Subject } from '../../events/read.events';
+import type { SetState } from './set.fold';
+
+export interface Tranche {
+  tranche: number;
+  /** Null where the tranche was never opened. */
+  requested: number | null;
+  generated: number;
+  failed: number;
+}
+
+export interface SetSummary {
+  id: string;
+  arm: 'positive' | 'negative' | null;
+  subject: Subject | null;
+  floor: number | null;
+  generators: string[];
+  checkpoints: string[];
+  /** What was requested, or what has arrived where that is more or nothing was declared. */
+  size: number;
+  generated: number;
+  failed: number;
+  regenerated: number;
+  intruded: number;
+  tranches: Tranche[];
+}
+
+export const sizeOfTranche = ({ requested, generated, failed }: Tranche): number =>
+  Math.max(requested ?? 0, generated + failed);
+
+export function summariseSet({ id, opened, requested, items, generators, checkpoints }: SetState): SetSummary {
+  const byNumber = new Map<number, Tranche>();
+  const trancheOf = (tranche: number): Tranche =>
+    byNumber.get(tranche) ??
+    byNumber.set(tranche, { tranche, requested: requested.get(tranche) ?? null, generated: 0, failed: 0 }).get(tranche)!;
+  for (const tranche of requested.keys()) trancheOf(tranche);
+
+  const totals = { generated: 0, failed: 0, regenerated: 0, intruded: 0 };
+  for (const candidate of items.values()) {
+    const fate = candidate.textSha256 ? 'generated' : 'failed';
+    trancheOf(candidate.tranche)[fate] += 1;
+    totals[fate] += 1;
+    if (candidate.regenerated) totals.regenerated += 1;
+    if (candidate.intruded) totals.intruded += 1;
+  }
+  const tranches = [...byNumber.values()].sort((a, b) => a.tranche - b.tranche);
+  return {
+    id,
+    arm: opened?.arm ?? null,
+    subject: opened?.subject ?? null,
+    floor: opened?.floor ?? null,
+    generators: [...new Set(opened?.generator ? [opened.generator, ...generators] : generators)],
+    checkpoints: [...checkpoints],
+    size: tranches.reduce((size, tranche) => size + sizeOfTranche(tranche), 0),
+    ...totals,
+    tranches,
+  };
+}

@@ -1,0 +1,16 @@
+/** Where and when the log recorded an event. */
+export interface Stamp {
+  /** 1 for the first event of a stream. */
+  revision: number;
+  /** Milliseconds since 1970. */
+  recordedAt: number;
+}
+
+/** How one kind of stream folds. States are plain data, so they can be stored and sent between threads. */
+export interface StreamModel<State, Event> {
+  initial(id: string): State;
+  /** Changes the state in place, since copying a million draws for each event would be quadratic. */
+  evolve(state: State, event: Event, stamp: Stamp): void;
+  /** Where an event has changed the meaning of earlier ones: the state from which to fold the stream again. */
+  restart?(state: State): State | undefined;
+}
