@@ -67,6 +67,12 @@ function checkPattern(pattern: string): void {
 
 export const DEFAULT_POLICY: Policy = resolvePolicy();
 
-export const policyHash = (policy: Policy): string => sha256(canonicalJson(policy));
+const hashes = new WeakMap<Policy, string>();
+
+/** Remembered, since a replay asks for one policy's hash once for every read. */
+export function policyHash(policy: Policy): string {
+  if (!hashes.has(policy)) hashes.set(policy, sha256(canonicalJson(policy)));
+  return hashes.get(policy)!;
+}
 
 export const parserKey = ({ range, labels, pattern }: Parser): string => canonicalJson({ range, labels, pattern });

@@ -26,7 +26,7 @@ export function flagOfAttempt(event: EventOf<'read'>, read: ReadState, set?: Set
     const message = `This draw counts only with the textSha256 of the first text of ${event.item}, ${candidate.textSha256}.`;
     return { code: 'other_text', message };
   }
-  if (event.type !== 'judge.replied' || event.score === undefined) return undefined;
+  if (event.type !== 'judge.replied' || read.unsupportedScores === 0) return undefined;
   const scorer = scorerFor(read.parser);
   const scored = scorer.score(event);
   if (scorer.supportsSentScore(event, scored)) return undefined;

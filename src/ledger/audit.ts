@@ -1,0 +1,135 @@
+import { LedgerError } from '../../events/errors';
+import { suggestion } from '../../events/nearest';
+import type { AttemptEvent } from '../../events/read.events';
+import type { CompletionGenerated, GenerationFailed } from '../../events/set.events';
+import { type AttemptRow, attemptMatches, type ItemFilter, type ItemRow, itemRow, selectItems } from '../../projections/read/audit';
+import type { ReadState } from '../../projections/read/read.fold';
+import { scorerFor } from '../../projections/scoring/scorer';
+import type { SetState } from '../../projections/set/set.fold';
+import { streamsAsOf } from './as-of';
+import type { Folded } from './fold';
+import type { Ledger } from './ledger';
+import { type Page, pageOfPositions, type PageRequest } from './page';
+import type { StoredEvent } from './record-reader';
+import { withSettledRead } from './stream-row';
+
+/** An attempt with its evidence from the log. */
+export interface Attempt extends AttemptRow {
+  kind: 'replied' | 'failed' | 'imported';
+  /** The raw reply, the error, or the imported record as JSON. */
+  text: string;
+  /** Where the reply states a verdict, in UTF-16 code units. */
+  verdicts: { start: number; end: number }[];
+  stopReason: string | null;
+  status: number | null;
+  model: string | null;
+  maxTokens: number | null;
+  usage: object | null;
+  call: string | null;
+  requestId: string | null;
+  /** The score that the sender had parsed. It never counts. */
+  sentScore: unknown;
+  recordedAt: string;
+  sender: string;
+  hash: string;
+}
+
+/** A set's item with its text from the log. */
+export interface Completion {
+  set: string;
+  item: string;
+  question: string;
+  tranche: number;
+  prompt: string | null;
+  text: string | null;
+  /** Why there is no text. */
+  failure: string | null;
+  checkpoint: string | null;
+  hash: string;
+}
+
+/** An item whose texts are fetched only if they are asked for. */
+export interface AuditedItem extends Omit<ItemRow, 'attempts'> {
+  attempts(): Promise<Attempt[]>;
+  completion(): Promise<Completion | null>;
+}
+
+export type AuditRequest = ItemFilter & PageRequest & { asOf?: string };
+
+export async function auditItems(ledger: Ledger, id: string, request: AuditRequest = {}): Promise<Page<AuditedItem>> {
+  if (request.asOf === undefined) await ledger.loadExisting('read', id);
+  return withSettledRead(await streamsAsOf(ledger, request.asOf), id, ({ read, set, settlement }) => {
+    const { ids, questions } = settlement.labels;
+    for (const [noun, name, known] of [['item', request.item, ids], ['question', request.question, questions]] as const) {
+      if (name === undefined || known.includes(name)) continue;
+      throw new LedgerError('not_found', `Read ${id} has no ${noun} ${JSON.stringify(name)}.${suggestion(name, known)}`);
+    }
+    const page = pageOfPositions(selectItems(read.state, settlement, request), request);
+    const nodes = page.nodes.map((position): AuditedItem => {
+      const { attempts, ...item } = itemRow(read.state, settlement, position);
+      const wanted = attempts.filter((attempt) => attemptMatches(attempt, request.outcome));
+      return {
+        ...item,
+        attempts: () => withEvidence(ledger, read, wanted),
+        completion: async () => (set && (await completionsOf(ledger, set, [item.id]))[0]) ?? null,
+      };
+    });
+    return { ...page, nodes };
+  });
+}
+
+async function withEvidence(ledger: Ledger, read: Folded<ReadState>, rows: AttemptRow[]): Promise<Attempt[]> {
+  const stored = await ledger.records.eventsAt<AttemptEvent>(read, rows.map(({ revision }) => revision));
+  return rows.map((row, index) => ({ ...row, ...evidenceOf(stored[index]!, read.state) }));
+}
+
+export function evidenceOf(
+  { event, recordedAt, sender, hash }: StoredEvent<AttemptEvent>,
+  { parser, opened }: ReadState,
+): Omit<Attempt, keyof AttemptRow> {
+  const reply = event.type === 'judge.replied' ? event : undefined;
+  const failure = event.type === 'judge.failed' ? event : undefined;
+  const verdicts = reply ? scorerFor(parser).verdictsIn(reply.text, reply.stopReason) : [];
+  return {
+    kind: reply ? 'replied' : failure ? 'failed' : 'imported',
+    text: event.type === 'judge.imported' ? JSON.stringify(event.value) : (reply?.text ?? failure!.message),
+    verdicts: verdicts.map(({ start, end }) => ({ start, end })),
+    stopReason: reply?.stopReason ?? null,
+    status: failure?.status ?? null,
+    model: reply?.model ?? null,
+    maxTokens: event.maxTokens ?? opened?.maxTokens ?? null,
+    usage: reply?.usage ?? null,
+    call: event.call ?? null,
+    requestId: event.requestId ?? null,
+    sentScore: reply?.score ?? null,
+    recordedAt: new Date(recordedAt).toISOString(),
+    sender,
+    hash,
+  };
+}
+
+/** The events that define some items of a set. Items that it does not hold are left out. */
+export function generationsOf(
+  ledger: Ledger,
+  set: Folded<SetState>,
+  items: string[],
+): Promise<StoredEvent<CompletionGenerated | GenerationFailed>[]> {
+  return ledger.records.eventsAt(set, items.flatMap((item) => set.state.items.get(item)?.revision ?? []));
+}
+
+export async function completionsOf(ledger: Ledger, set: Folded<SetState>, items: string[]): Promise<Completion[]> {
+  return (await generationsOf(ledger, set, items)).map(({ event, hash }) => {
+    const completion = event.type === 'completion.generated' ? event : undefined;
+    return {
+      set: event.set,
+      item: event.item,
+      question: event.question,
+      tranche: event.tranche ?? 1,
+      prompt: completion?.prompt ?? null,
+      text: completion?.text ?? null,
+      failure: event.type === 'generation.failed' ? event.reason : null,
+      checkpoint: completion?.checkpoint ?? null,
+      hash,
+    };
+  });
+}

@@ -1,0 +1,111 @@
+import { chainHash, recordOf } from '../../events/chain';
+import type { CheckedEvent } from '../../events/check';
+import { canonicalJson } from '../../events/json';
+import { type LedgerEvent, naturalKey } from '../../events/vocabulary';
+import { packRecords } from '../log/chunk';
+import type { Chunk } from '../log/event-log';
+import type { Recorded } from './fold';
+import { checksumOf, revisionsWith } from './key-index';
+import type { RecordReader } from './record-reader';
+import type { LiveStream } from './stream-cache';
+
+export interface Submission extends CheckedEvent {
+  /** For an event that is copied from another ledger: what was recorded with it there. */
+  original?: { recordedAt: number; sender: string; hash: string };
+}
+
+export type Decision = 'appended' | 'duplicate' | { conflict: string };
+
+/** Large enough to compress well, small enough that fetching one event stays quick. */
+const CHUNK_CHARACTERS = 384 * 1024;
+
+/** The next chunk of a stream, as it is decided event by event. Nothing holds until the log has stored it. */
+export class ChunkDraft {
+  readonly events: Recorded[] = [];
+  readonly checksums: number[] = [];
+  private readonly records: string[] = [];
+  private readonly added = new Map<number, CheckedEvent[]>();
+  private readonly sequence: number;
+  private readonly revision: number;
+  private head: string;
+  private time: number;
+  private characters = 0;
+
+  constructor(
+    readonly live: LiveStream,
+    private readonly reader: RecordReader,
+  ) {
+    this.sequence = live.chunkEnds.length;
+    this.revision = live.revision;
+    this.head = live.head;
+    this.time = Math.max(Date.now(), live.lastAt);
+  }
+
+  get isFull(): boolean {
+    return this.characters >= CHUNK_CHARACTERS;
+  }
+
+  /** Waits only where an earlier event may have the same key. */
+  add(submission: Submission, sender: string): Decision | Promise<Decision> {
+    const checksum = checksumOf(submission.key);
+    const twin = this.added.get(checksum)?.find(({ key }) => key === submission.key);
+    if (twin) return decideRepeat(submission, twin.json);
+    const suspects = revisionsWith(this.live.keys, checksum);
+    if (suspects.length === 0) return this.chain(submission, sender, checksum);
+    return this.storedTwin(submission, suspects).then((json) =>
+      json === undefined ? this.chain(submission, sender, checksum) : decideRepeat(submission, json),
+    );
+  }
+
+  async toChunk(): Promise<Chunk | undefined> {
+    if (this.records.length === 0) return undefined;
+    const { live, sequence, head, records } = this;
+    const revision = this.revision + records.length;
+    return { stream: live.stream, sequence, revision, head, body: await packRecords(records) };
+  }
+
+  private async storedTwin(submission: Submission, suspects: number[]): Promise<string | undefined> {
+    for (const revision of suspects) {
+      const { json } = await this.reader.recordAt(this.live, revision);
+      if (json === submission.json || naturalKey(JSON.parse(json) as LedgerEvent, json) === submission.key) return json;
+    }
+    return undefined;
+  }
+
+  private chain(submission: Submission, requester: string, checksum: number): Decision {
+    const { original, json, event } = submission;
+    const recordedAt = original?.recordedAt ?? this.time;
+    const sender = original?.sender ?? requester;
+    const record = recordOf(recordedAt, sender, json);
+    const hash = chainHash(this.head, record);
+    if (original && original.hash !== hash) {
+      return { conflict: `Its hash does not follow from the events that ${this.live.stream} holds before it.` };
+    }
+    this.head = hash;
+    this.time = Math.max(this.time, recordedAt);
+    this.characters += record.length;
+    this.records.push(record);
+    this.events.push([recordedAt, sender, event]);
+    this.checksums.push(checksum);
+    this.added.set(checksum, [submission].concat(this.added.get(checksum) ?? []));
+    return 'appended';
+  }
+}
+
+function decideRepeat({ event, json, stream }: Submission, earlierJson: string): Decision {
+  if (json === earlierJson) return 'duplicate';
+  const [earlier, later] = [earlierJson, json].map((text) => JSON.parse(text) as Record<string, unknown>);
+  const differing = Object.keys({ ...earlier, ...later }).filter(
+    (name) => canonicalJson(earlier![name]) !== canonicalJson(later![name]),
+  );
+  const remedy = REMEDIES[event.type.split('.')[0]!] ?? 'Events cannot be changed.';
+  return { conflict: `${stream} already holds this ${event.type} event with another ${differing.join(', ')}. ${remedy}` };
+}
+
+const REMEDIES: Record<string, string> = {
+  judge: 'A further attempt needs a "call" of its own.',
+  read: 'Another instrument needs a new read.',
+  step: 'A step that was done again needs a "launch" of its own.',
+  checkpoint: 'A checkpoint that was saved again needs a "launch" of its own.',
+  run: 'Another start needs a "launch" of its own.',
+};

@@ -1,0 +1,32 @@
+import type { CheckedEvent } from '../../events/check';
+import { kindOf, streamName } from '../../events/streams';
+import type { EventOf } from '../../events/vocabulary';
+import { type Flag, flagOfAttempt } from '../../projections/read/flags';
+import type { ReadState } from '../../projections/read/read.fold';
+import type { SetState } from '../../projections/set/set.fold';
+import type { Ledger } from './ledger';
+
+/** For each event that has just been stored, what its sender should hear about it, if anything. */
+export async function flagsOf(ledger: Ledger, stored: CheckedEvent[]): Promise<(Flag | undefined)[]> {
+  const reads = new Map<string, [ReadState, SetState | undefined]>();
+  let mixes: Set<string> | undefined;
+  const flags: (Flag | undefined)[] = [];
+  for (const { stream, event } of stored) {
+    if (reads.has(stream) || kindOf(stream) === 'read') {
+      if (!reads.has(stream)) reads.set(stream, await readAndSet(ledger, stream));
+      const [read, set] = reads.get(stream)!;
+      flags.push(flagOfAttempt(event as EventOf<'read'>, read, set));
+    } else if (event.type === 'run.started' && event.mix !== undefined) {
+      mixes ??= new Set((await ledger.views('study')).flatMap((study) => study.mixes.map((mix) => mix.sha256)));
+      const message = `No mix in the ledger has the hash ${event.mix}.`;
+      flags.push(mixes.has(event.mix) ? undefined : { code: 'mix_unknown', message });
+    } else flags.push(undefined);
+  }
+  return flags;
+}
+
+async function readAndSet({ streams }: Ledger, stream: string): Promise<[ReadState, SetState | undefined]> {
+  const read = (await streams.lastSeen(stream)).state as ReadState;
+  const setId = read.opened?.set;
+  return [read, setId === undefined ? undefined : ((await streams.load(streamName('set', setId))).state as SetState)];
+}

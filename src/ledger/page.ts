@@ -1,0 +1,51 @@
+import { LedgerError } from '../../events/errors';
+import { LIMITS } from '../../events/limits';
+import type { StreamKind } from '../../events/streams';
+import type { Ledger } from './ledger';
+import type { View } from './read-models';
+
+export interface PageRequest {
+  first?: number;
+  /** The `endCursor` of the page before. */
+  after?: string;
+}
+
+export interface Page<Node> {
+  nodes: Node[];
+  totalCount: number;
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+export const DEFAULT_PAGE_ROWS = 50;
+
+function pageSize(first: number = DEFAULT_PAGE_ROWS): number {
+  if (Number.isInteger(first) && first >= 0 && first <= LIMITS.pageRows) return first;
+  throw new LedgerError('usage', `A page holds 0 to ${LIMITS.pageRows} rows, not ${first}.`);
+}
+
+/** A page of ascending positions. The cursor is a position, so it holds still while rows enter and leave a filter. */
+export function pageOfPositions(positions: number[], { first, after }: PageRequest): Page<number> {
+  if (after != null && !/^\d+$/.test(after)) throw new LedgerError('usage', `"${after}" is not a cursor of this list.`);
+  const rest = after == null ? positions : positions.filter((position) => position > Number(after));
+  const nodes = rest.slice(0, pageSize(first));
+  const pageInfo = { hasNextPage: rest.length > nodes.length, endCursor: nodes.at(-1)?.toString() ?? null };
+  return { nodes, totalCount: positions.length, pageInfo };
+}
+
+export function pageOfList<Node>(list: readonly Node[], request: PageRequest): Page<Node> {
+  const page = pageOfPositions([...list.keys()], request);
+  return { ...page, nodes: page.nodes.map((position) => list[position]!) };
+}
+
+/** Streams of one kind, in order of id. */
+export async function pageOfViews<Kind extends Exclude<StreamKind, 'tokens'>>(
+  ledger: Ledger,
+  kind: Kind,
+  { first, after, search }: PageRequest & { search?: string },
+): Promise<Page<View<Kind>>> {
+  const limit = pageSize(first);
+  const found = await ledger.views(kind, { after, search, limit: limit + 1 });
+  const nodes = found.slice(0, limit);
+  const endCursor = (nodes.at(-1) as { id: string } | undefined)?.id ?? null;
+  return { nodes, totalCount: ledger.readModels.count(kind, search), pageInfo: { hasNextPage: found.length > limit, endCursor } };
+}

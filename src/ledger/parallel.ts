@@ -1,0 +1,83 @@
+import { availableParallelism } from 'node:os';
+import { packagePath } from '../package-root';
+import type { Ledger } from './ledger';
+import { runBatch } from './task.worker';
+import type { StreamTask, TASKS } from './tasks';
+
+type Tasks = typeof TASKS;
+type TaskOf<Name extends keyof Tasks> = Parameters<Tasks[Name]>[1];
+type ResultOf<Name extends keyof Tasks> = Awaited<ReturnType<Tasks[Name]>>;
+
+/** Hears how many events are done, of how many. */
+export type Progress = (done: number, total: number) => void;
+
+/** Fewer events than this are folded before a thread could start. */
+const EVENTS_WORTH_THREADS = 100_000;
+const EVENTS_A_BATCH = 20_000;
+const STREAMS_A_BATCH = 500;
+const MOST_THREADS = 8;
+
+/**
+ * Runs a task on each of some streams, on every core if there is enough to do, and yields the results in order.
+ * `prepare` is called just before a stream's turn, so that only the tasks in flight are held.
+ */
+export async function* runTasks<Name extends keyof Tasks, Stream extends StreamTask>(
+  ledger: Ledger,
+  name: Name,
+  streams: Stream[],
+  prepare: (stream: Stream) => TaskOf<Name>,
+  progress?: Progress,
+): AsyncGenerator<ResultOf<Name>[]> {
+  const total = eventsIn(streams);
+  const threads = Math.min(availableParallelism(), MOST_THREADS);
+  const pool =
+    total < EVENTS_WORTH_THREADS
+      ? undefined
+      : new (await import('piscina')).Piscina({
+          filename: packagePath('dist/src/ledger/task.worker.js'),
+          name: 'runInWorker',
+          minThreads: threads,
+          maxThreads: threads,
+          concurrentTasksPerWorker: 2,
+          // The clients of the remote engines need their thread's event loop between tasks.
+          atomics: 'disabled',
+        });
+  const start = (batch: Stream[]): Promise<unknown[]> => {
+    const work = { name, tasks: batch.map(prepare) };
+    const running = pool ? pool.run({ ...work, location: ledger.location }) : runBatch(ledger.log, work);
+    // It is awaited in its turn; until then a failure must not count as unhandled.
+    running.catch(() => undefined);
+    return running;
+  };
+
+  try {
+    const batches = batchesOf(streams);
+    const running = batches.slice(0, pool ? 3 * threads : 1).map(start);
+    let done = 0;
+    for (const [index, batch] of batches.entries()) {
+      const results = (await running.shift()) as ResultOf<Name>[];
+      const next = batches[index + 1 + running.length];
+      if (next) running.push(start(next));
+      progress?.((done += eventsIn(batch)), total);
+      yield results;
+    }
+  } finally {
+    await pool?.destroy();
+  }
+}
+
+const eventsIn = (streams: StreamTask[]): number => streams.reduce((events, { revision }) => events + revision, 0);
+
+function batchesOf<Stream extends StreamTask>(streams: Stream[]): Stream[][] {
+  const batches: Stream[][] = [];
+  let events = Infinity;
+  for (const stream of streams) {
+    if (events >= EVENTS_A_BATCH || batches.at(-1)!.length >= STREAMS_A_BATCH) {
+      batches.push([]);
+      events = 0;
+    }
+    batches.at(-1)!.push(stream);
+    events += stream.revision;
+  }
+  return batches;
+}

@@ -1,0 +1,78 @@
+import { promisify } from 'node:util';
+import { serialize } from 'node:v8';
+import { deflate } from 'node:zlib';
+import { kindOf } from '../../events/streams';
+import type { EventLog } from '../log/event-log';
+import { coalesce } from './coalesce';
+import type { Bookmark, ReadModels, Snapshot } from './read-models';
+import type { StreamCache } from './stream-cache';
+import { readsLast, rowOf, type StreamRow } from './stream-row';
+
+const ENTRIES_A_COMMIT = 500;
+
+/** A shorter stream folds from the log in about the time that a snapshot takes to load. */
+const EVENTS_BETWEEN_SNAPSHOTS = 5000;
+
+/** Keeps the read models up with the log. */
+export class Projector {
+  private readonly catchUp = coalesce(() => this.followToHead());
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly streams: StreamCache,
+    private readonly readModels: ReadModels,
+  ) {}
+
+  /** Resolves once the read models hold all that the log had acknowledged, to any process, before the call. */
+  refresh(): Promise<void> {
+    return this.catchUp('');
+  }
+
+  /** Read models that were folded from some other log, as after a restore from backup, are emptied. */
+  async discardIfForeign(): Promise<void> {
+    const { position, previous, head } = this.readModels.progress();
+    if (position === null) return;
+    const [entry] = await this.log.readAll(previous, 1);
+    if (entry?.position !== position || entry.head !== head) this.readModels.replaceWith();
+  }
+
+  private async followToHead(): Promise<void> {
+    for (;;) {
+      const { commits, position } = this.readModels.progress();
+      const entries = await this.log.readAll(position, ENTRIES_A_COMMIT);
+      const last = entries.at(-1);
+      if (!last) return;
+      const bookmark: Bookmark = { position: last.position, previous: entries.at(-2)?.position ?? position, head: last.head };
+
+      const stale = new Set<string>();
+      for (const [stream, revision] of new Map(entries.map((entry) => [entry.stream, entry.revision]))) {
+        // A stream is always folded to its end, which may lie beyond this page.
+        if (this.readModels.revisionOf(stream) >= revision) continue;
+        stale.add(stream);
+        if (kindOf(stream) === 'set') this.readModels.readsOf(stream).forEach((read) => stale.add(read));
+      }
+      const rows: StreamRow[] = [];
+      const snapshots: Snapshot[] = [];
+      for (const stream of readsLast(stale)) {
+        rows.push(await rowOf(this.streams.load, stream));
+        if (this.isSnapshotDue(rows.at(-1)!)) snapshots.push(await this.snapshotOf(stream));
+      }
+      const committed = this.readModels.commit(commits, bookmark, rows, snapshots);
+      // Stopping at a short page keeps a query from chasing a busy writer for ever.
+      if (committed && entries.length < ENTRIES_A_COMMIT) return;
+    }
+  }
+
+  /** Snapshots grow further apart as a stream grows, which keeps their total cost in proportion to it. */
+  private isSnapshotDue({ stream, revision }: StreamRow): boolean {
+    if (revision < EVENTS_BETWEEN_SNAPSHOTS) return false;
+    const behind = revision - this.readModels.revisionOf(stream, 'snapshots');
+    return behind >= Math.max(EVENTS_BETWEEN_SNAPSHOTS, revision / 16);
+  }
+
+  private async snapshotOf(stream: string): Promise<Snapshot> {
+    const live = await this.streams.lastSeen(stream);
+    const { revision } = live;
+    return { stream, revision, folded: await promisify(deflate)(serialize(live), { level: 1, chunkSize: 1 << 20 }) };
+  }
+}

@@ -1,0 +1,199 @@
+import { deserialize } from 'node:v8';
+import { inflateSync } from 'node:zlib';
+import type { Database, Statement } from 'better-sqlite3';
+import { idOf, type StreamKind, streamName } from '../../events/streams';
+import type { SummaryOf } from '../../projections/models';
+import type { ItemLabels, ItemScores } from '../../projections/read/tally';
+import { openDatabase } from '../log/sqlite-database';
+import type { StreamRow } from './stream-row';
+
+/** How far along the log the read models are. `previous` and `head` identify the entry at `position`. */
+export interface Bookmark {
+  position: string | null;
+  previous: string | null;
+  head: string | null;
+}
+
+export const START: Bookmark = { position: null, previous: null, head: null };
+
+export interface Snapshot {
+  stream: string;
+  revision: number;
+  folded: Buffer;
+}
+
+/** A stream's summary, and its place in the log. */
+export type View<Kind extends StreamKind> = SummaryOf<Kind> & {
+  revision: number;
+  head: string;
+  createdAt: string;
+  updatedAt: string;
+};
+
+/** A read with its item scores. */
+export interface ScoredRead {
+  view: View<'read'>;
+  setRevision: number;
+  scores: ItemScores;
+  standings: Uint8Array;
+  /** Parsed on first use, since a rate needs no ids. */
+  labels(): ItemLabels;
+}
+
+export interface Listing {
+  /** The id to start after. */
+  after?: string;
+  limit?: number;
+  /** Part of an id, in any letter case. */
+  search?: string;
+  /** A whole id, with `*` for any text. */
+  glob?: string;
+}
+
+const SUMMARY = 'stream, revision, head, firstAt, lastAt, summary';
+const OF_KIND = `stream > @from AND stream < @beyond
+  AND instr(lower(substr(stream, @idStart)), lower(@search)) AND substr(stream, @idStart) GLOB @glob`;
+const PUT_ROW = `REPLACE INTO streams VALUES (@stream, @revision, @head, @firstAt, @lastAt, @setStream, @setRevision,
+  @summary, @questions, @question, @means, @firstMeans, @standings, @labels)`;
+
+/** The disposable SQLite file that answers queries. Several processes may share it. */
+export class ReadModels {
+  private readonly database: Database;
+  private readonly statements = new Map<string, Statement<unknown[]>>();
+
+  constructor(readonly file: string) {
+    this.database = openDatabase(file, 'read-models', 'NORMAL');
+  }
+
+  progress(): Bookmark & { commits: number } {
+    return this.sql('SELECT * FROM progress').get() as Bookmark & { commits: number };
+  }
+
+  /** Stores rows together with their place in the log, unless another commit has come since `commits` was read. */
+  commit(commits: number, bookmark: Bookmark, rows: StreamRow[], snapshots: Snapshot[] = []): boolean {
+    return this.write(() => {
+      if (this.progress().commits !== commits) return false;
+      for (const row of rows) this.sql(PUT_ROW).run(row);
+      for (const snapshot of snapshots) this.sql('REPLACE INTO snapshots VALUES (@stream, @revision, @folded)').run(snapshot);
+      this.moveTo(bookmark);
+      return true;
+    });
+  }
+
+  /** Swaps in the whole of another file's read models at once, or with none, empties these. */
+  replaceWith(file?: string): void {
+    if (file) this.database.prepare('ATTACH ? AS rebuilt').run(file);
+    try {
+      this.write(() => {
+        this.database.exec('DELETE FROM main.streams; DELETE FROM main.snapshots');
+        if (!file) return this.moveTo(START);
+        this.database.exec('INSERT INTO main.streams SELECT * FROM rebuilt.streams');
+        this.moveTo(this.database.prepare('SELECT * FROM rebuilt.progress').get() as Bookmark);
+      });
+    } finally {
+      if (file) this.database.exec('DETACH rebuilt');
+    }
+  }
+
+  view<Kind extends StreamKind>(kind: Kind, id: string): View<Kind> | undefined {
+    const row = this.sql(`SELECT ${SUMMARY} FROM streams WHERE stream = ?`).get(streamName(kind, id));
+    return row ? viewOf<Kind>(row as StreamRow) : undefined;
+  }
+
+  /** In order of id. */
+  views<Kind extends StreamKind>(kind: Kind, listing: Listing = {}): View<Kind>[] {
+    return this.list(SUMMARY, kind, listing).map((row) => viewOf<Kind>(row));
+  }
+
+  ids(kind: StreamKind, listing: Listing = {}): string[] {
+    return this.list('stream', kind, listing).map(({ stream }) => idOf(stream));
+  }
+
+  count(kind: StreamKind, search?: string): number {
+    const query = this.sql(`SELECT count(*) FROM streams WHERE ${OF_KIND}`);
+    return query.pluck().get(rangeOf(kind, { search })) as number;
+  }
+
+  row(stream: string): StreamRow | undefined {
+    return this.sql('SELECT * FROM streams WHERE stream = ?').get(stream) as StreamRow | undefined;
+  }
+
+  /** The last event that the read models have seen of every stream. */
+  heads(): Pick<StreamRow, 'stream' | 'revision' | 'head'>[] {
+    return this.sql('SELECT stream, revision, head FROM streams ORDER BY stream').all() as StreamRow[];
+  }
+
+  revisionOf(stream: string, table: 'streams' | 'snapshots' = 'streams'): number {
+    return (this.sql(`SELECT revision FROM ${table} WHERE stream = ?`).pluck().get(stream) as number | undefined) ?? 0;
+  }
+
+  /** The read streams that name a set. */
+  readsOf(setStream: string): string[] {
+    return this.sql('SELECT stream FROM streams WHERE setStream = ? ORDER BY stream').pluck().all(setStream) as string[];
+  }
+
+  snapshot<T>(stream: string): T | undefined {
+    const folded = this.sql('SELECT folded FROM snapshots WHERE stream = ?').pluck().get(stream) as Buffer | undefined;
+    try {
+      return folded && (deserialize(inflateSync(folded, { chunkSize: 4 * folded.length + 64 })) as T);
+    } catch {
+      // Written by a later Node.js. Folding the stream gives the same state.
+      return undefined;
+    }
+  }
+
+  close(): void {
+    this.database.close();
+  }
+
+  private list(columns: string, kind: StreamKind, listing: Listing): StreamRow[] {
+    const query = this.sql(`SELECT ${columns} FROM streams WHERE ${OF_KIND} ORDER BY stream LIMIT @limit`);
+    return query.all({ ...rangeOf(kind, listing), limit: listing.limit ?? -1 }) as StreamRow[];
+  }
+
+  private moveTo({ position, previous, head }: Bookmark): void {
+    const update = 'UPDATE main.progress SET commits = commits + 1, position = ?, previous = ?, head = ?';
+    this.sql(update).run(position, previous, head);
+  }
+
+  private write<T>(work: () => T): T {
+    return this.database.transaction(work).immediate();
+  }
+
+  private sql(text: string): Statement<unknown[]> {
+    if (!this.statements.has(text)) this.statements.set(text, this.database.prepare(text));
+    return this.statements.get(text)!;
+  }
+}
+
+// '0' is the character after '/'.
+const rangeOf = (kind: StreamKind, { after = '', search = '', glob = '*' }: Listing): object => ({
+  from: streamName(kind, after),
+  beyond: `${kind}0`,
+  idStart: kind.length + 2,
+  search,
+  glob: glob.replace(/[[?]/g, '[$&]'),
+});
+
+export function viewOf<Kind extends StreamKind>({ summary, revision, head, firstAt, lastAt }: StreamRow): View<Kind> {
+  const [createdAt, updatedAt] = [new Date(firstAt).toISOString(), new Date(lastAt).toISOString()];
+  return Object.assign(JSON.parse(summary) as SummaryOf<Kind>, { revision, head, createdAt, updatedAt });
+}
+
+export function scoredReadOf(row: StreamRow): ScoredRead {
+  let labels: ItemLabels | undefined;
+  // A copy, since a blob need not be aligned for wider elements.
+  const aligned = (bytes: Uint8Array | null): ArrayBuffer => new Uint8Array(bytes!).buffer;
+  return {
+    view: viewOf<'read'>(row),
+    setRevision: row.setRevision,
+    scores: {
+      questions: row.questions!,
+      question: new Int32Array(aligned(row.question)),
+      means: new Float64Array(aligned(row.means)),
+      firstMeans: new Float64Array(aligned(row.firstMeans)),
+    },
+    standings: row.standings!,
+    labels: () => (labels ??= JSON.parse(row.labels!) as ItemLabels),
+  };
+}

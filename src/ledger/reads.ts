@@ -1,0 +1,44 @@
+import { LedgerError } from '../../events/errors';
+import { streamName } from '../../events/streams';
+import { type Arm, compare, type Comparison } from '../../projections/read/compare';
+import { type QuestionRate, questionRates } from '../../projections/read/rate';
+import { streamsAsOf } from './as-of';
+import type { Ledger } from './ledger';
+import { type ScoredRead, scoredReadOf, type View } from './read-models';
+import { rowOf } from './stream-row';
+
+export async function scoredRead(ledger: Ledger, id: string, asOf?: string): Promise<ScoredRead> {
+  const stream = streamName('read', id);
+  const now = (await ledger.current()).row(stream) ?? ledger.missing('read', id);
+  if (asOf === undefined) return scoredReadOf(now);
+  const then = await rowOf(await streamsAsOf(ledger, asOf), stream);
+  if (then.revision > 0) return scoredReadOf(then);
+  const began = new Date(now.firstAt).toISOString();
+  throw new LedgerError('not_found', `Read ${id} had no event as of ${asOf}; it began at ${began}.`);
+}
+
+export const readView = async (ledger: Ledger, id: string, asOf?: string): Promise<View<'read'>> =>
+  asOf === undefined ? ledger.view('read', id) : (await scoredRead(ledger, id, asOf)).view;
+
+export const questionRatesOf = ({ view, scores, labels }: ScoredRead): QuestionRate[] =>
+  questionRates(scores, labels(), view.policy);
+
+export async function compareReads(ledger: Ledger, a: string, b: string, allowUnlike = false): Promise<Comparison> {
+  const armOf = async (id: string): Promise<Arm> => {
+    const read = await scoredRead(ledger, id);
+    return { summary: read.view, questions: questionRatesOf(read) };
+  };
+  return compare(await armOf(a), await armOf(b), allowUnlike);
+}
+
+/** The reads that some ids name, where `*` in an id stands for any text. No ids at all name every read. */
+export async function selectReads(ledger: Ledger, patterns: string[] = []): Promise<string[]> {
+  const readModels = await ledger.current();
+  if (patterns.length === 0) return readModels.ids('read');
+  const selected = patterns.flatMap((pattern) => {
+    if (readModels.revisionOf(streamName('read', pattern)) > 0) return [pattern];
+    const matching = pattern.includes('*') ? readModels.ids('read', { glob: pattern }) : [];
+    return matching.length > 0 ? matching : ledger.missing('read', pattern);
+  });
+  return [...new Set(selected)];
+}

@@ -1,0 +1,80 @@
+import { LRUCache } from 'lru-cache';
+import { chainHash, GENESIS, type RecordParts, splitRecord } from '../../events/chain';
+import { MEBIBYTE } from '../../events/limits';
+import type { LedgerEvent } from '../../events/vocabulary';
+import { chunksOf, recordsOf } from '../log/chunk';
+import type { EventLog } from '../log/event-log';
+import type { Folded } from './fold';
+
+/** An event with all that the log knows of it. */
+export interface StoredEvent<Event = LedgerEvent> extends RecordParts {
+  revision: number;
+  hash: string;
+  event: Event;
+}
+
+interface OpenedChunk {
+  records: string[];
+  hashes?: string[];
+}
+
+/** Fetches single events by revision, and keeps the chunks that it opened for the events near them. */
+export class RecordReader {
+  private readonly opened = new LRUCache<string, OpenedChunk>({
+    maxSize: 24 * MEBIBYTE,
+    sizeCalculation: ({ records }) => records.reduce((size, record) => size + record.length + 128, 0),
+  });
+
+  constructor(private readonly log: EventLog) {}
+
+  async recordAt(folded: Folded, revision: number): Promise<RecordParts> {
+    const { chunk, index } = await this.locate(folded, revision);
+    return splitRecord(chunk.records[index]!);
+  }
+
+  /** The events at some revisions, in the order asked for. */
+  async eventsAt<Event = LedgerEvent>(folded: Folded, revisions: number[]): Promise<StoredEvent<Event>[]> {
+    const found = new Map<number, StoredEvent<Event>>();
+    for (const revision of revisions.toSorted((a, b) => a - b)) {
+      const { chunk, sequence, index } = await this.locate(folded, revision);
+      if (!chunk.hashes) {
+        let hash = sequence === 0 ? GENESIS : (await this.log.readStream(folded.stream, sequence - 1, 1))[0]!.head;
+        chunk.hashes = chunk.records.map((record) => (hash = chainHash(hash, record)));
+      }
+      found.set(revision, storedEvent(chunk.records[index]!, revision, chunk.hashes[index]!));
+    }
+    return revisions.map((revision) => found.get(revision)!);
+  }
+
+  /** A whole stream, a chunk's worth at a time, with every hash computed afresh. */
+  async *scan<Event = LedgerEvent>(stream: string): AsyncGenerator<StoredEvent<Event>[]> {
+    let [revision, hash] = [0, GENESIS];
+    for await (const chunk of chunksOf(this.log, stream)) {
+      yield recordsOf(chunk).map((record) => storedEvent(record, ++revision, (hash = chainHash(hash, record))));
+    }
+  }
+
+  private async locate(
+    { stream, chunkEnds }: Folded,
+    revision: number,
+  ): Promise<{ chunk: OpenedChunk; sequence: number; index: number }> {
+    let [sequence, beyond] = [0, chunkEnds.length];
+    while (sequence < beyond) {
+      const middle = (sequence + beyond) >>> 1;
+      if (chunkEnds[middle]! < revision) sequence = middle + 1;
+      else beyond = middle;
+    }
+    const name = `${sequence} ${stream}`;
+    let chunk = this.opened.get(name);
+    if (!chunk) {
+      const [stored] = await this.log.readStream(stream, sequence, 1);
+      this.opened.set(name, (chunk = { records: recordsOf(stored!) }));
+    }
+    return { chunk, sequence, index: revision - 1 - (chunkEnds[sequence - 1] ?? 0) };
+  }
+}
+
+function storedEvent<Event>(record: string, revision: number, hash: string): StoredEvent<Event> {
+  const { recordedAt, sender, json } = splitRecord(record);
+  return { revision, hash, recordedAt, sender, json, event: JSON.parse(json) as Event };
+}

@@ -1,0 +1,90 @@
+import { chainHash, GENESIS, splitRecord } from '../../events/chain';
+import { messageOf } from '../../events/errors';
+import type { Policy } from '../../events/policy';
+import { idOf, kindOf, streamName } from '../../events/streams';
+import { initialRead } from '../../projections/read/read.fold';
+import { type SlotChanges, slotChanges } from '../../projections/read/replay';
+import type { SetState } from '../../projections/set/set.fold';
+import { chunksOf, recordsOf } from '../log/chunk';
+import type { EventLog } from '../log/event-log';
+import { foldStream } from './fold';
+import { rowOf, rowOfRead, settleFolded, type StreamRow } from './stream-row';
+
+export interface StreamTask {
+  stream: string;
+  /** How many events there are to fold, which is how the work is shared out. */
+  revision: number;
+}
+
+export interface RescoreTask extends StreamTask {
+  set: string | null;
+  setRevision: number;
+  policy: Policy;
+  standings: Uint8Array;
+}
+
+export interface VerifyTask extends StreamTask {
+  /** The read model to hold against the log. */
+  row: StreamRow | undefined;
+}
+
+export interface Fault {
+  stream: string;
+  message: string;
+}
+
+const project = (log: EventLog, { stream }: StreamTask): Promise<StreamRow> =>
+  rowOf((name) => foldStream(log, name), stream);
+
+/** The row that a read would have under another parser. */
+async function rescore(log: EventLog, task: RescoreTask): Promise<{ row: StreamRow; slots: SlotChanges }> {
+  const { stream, revision, policy } = task;
+  const read = await foldStream(log, stream, { revision }, initialRead(idOf(stream), policy));
+  read.state.policy = policy;
+  const set =
+    task.set === null ? undefined : await foldStream<SetState>(log, streamName('set', task.set), { revision: task.setRevision });
+  const settled = settleFolded(read, set);
+  return { row: rowOfRead(settled), slots: slotChanges(read.state, task.standings, settled.settlement.standings) };
+}
+
+async function verify(log: EventLog, { stream, row }: VerifyTask): Promise<Fault | null> {
+  try {
+    const message = (await chainFault(log, stream)) ?? (row && (await readModelFault(log, row)));
+    return message ? { stream, message } : null;
+  } catch (error) {
+    return { stream, message: messageOf(error) };
+  }
+}
+
+async function chainFault(log: EventLog, stream: string): Promise<string | undefined> {
+  let [revision, hash, time] = [0, GENESIS, 0];
+  for await (const chunk of chunksOf(log, stream)) {
+    const records = recordsOf(chunk);
+    const events = `Events ${revision + 1} to ${(revision += records.length)}`;
+    for (const record of records) {
+      const { recordedAt } = splitRecord(record);
+      if (!(recordedAt >= time)) return `${events} go back in time.`;
+      [hash, time] = [chainHash(hash, record), recordedAt];
+    }
+    if (hash !== chunk.head) return `${events} do not give the hash that was stored with them.`;
+    if (revision !== chunk.revision) return `${events} are stored as ending at ${chunk.revision}.`;
+    // A whole stream that is filed under another name still has a sound chain.
+    const event = chunk.sequence === 0 ? (JSON.parse(splitRecord(records[0]!).json) as Record<string, string>) : undefined;
+    if (event && kindOf(stream) !== 'tokens' && event[kindOf(stream)] !== idOf(stream)) return `${events} belong to another stream.`;
+  }
+  return revision === 0 ? 'The log lists it, but its events cannot be found.' : undefined;
+}
+
+async function readModelFault(log: EventLog, row: StreamRow): Promise<string | undefined> {
+  const cutoffOf = (stream: string): { revision: number } => ({ revision: stream === row.stream ? row.revision : row.setRevision });
+  const folded = await rowOf((stream) => foldStream(log, stream, cutoffOf(stream)), row.stream);
+  if (folded.revision < row.revision) return `It holds ${folded.revision} events, but this machine has seen ${row.revision}.`;
+  if (folded.head !== row.head) return `Its first ${row.revision} events are not the ones that this machine saw.`;
+  const same = (a: unknown, b: unknown): boolean =>
+    ArrayBuffer.isView(a) && ArrayBuffer.isView(b) ? Buffer.compare(a as Uint8Array, b as Uint8Array) === 0 : a === b;
+  const agrees = Object.entries(folded).every(([column, value]) => same(value, row[column as keyof StreamRow]));
+  return agrees ? undefined : 'Its read model is not what the log folds to. "drawledger rebuild" mends that.';
+}
+
+/** Work on one stream that needs only the log, so that any thread can do it. */
+export const TASKS = { project, rescore, verify };
