@@ -32,7 +32,7 @@ export function checkShape<T extends object>(shape: Shape<T>, value: unknown): T
     const schema = schemaOf(shape);
     checkers.set(shape, (checker = { validate: compileSchema(schema), tidy: tidierOf(schema) }));
   }
-  if (!checker.validate(value)) throw new LedgerError('malformed', explain(checker.validate.errors![0]!).message);
+  if (!checker.validate(value)) throw explain(checker.validate.errors![0]!);
   return checker.tidy(value, 1) as T;
 }
 

@@ -6,6 +6,8 @@ export class LedgerError extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
+    /** Where in a document the fault lies: field names and list positions, outermost first. */
+    readonly path: readonly string[] = [],
   ) {
     super(message);
     this.name = 'LedgerError';

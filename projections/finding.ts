@@ -23,7 +23,9 @@ export const blocking = (code: string, message: string, remedy: string): Finding
 
 /** A command that can be pasted into a shell, whatever the ids in it hold. */
 export function command(literals: TemplateStringsArray, ...words: (string | number)[]): string {
-  const quoted = words.map(String).map((word) => (/^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`));
+  const quoted = words
+    .map(String)
+    .map((word) => (/^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`));
   return `drawledger ${String.raw({ raw: literals }, ...quoted)}`;
 }
 

@@ -14,10 +14,23 @@ import { tokensModel } from './tokens/tokens.fold';
 /** Raise this when a fold or a summary changes, and every ledger rebuilds its read models when next opened. */
 export const PROJECTION_VERSION = 1;
 
-const MODELS = { read: readModel, set: setModel, run: runModel, study: studyModel, seal: sealModel, tokens: tokensModel };
+const MODELS = {
+  read: readModel,
+  set: setModel,
+  run: runModel,
+  study: studyModel,
+  seal: sealModel,
+  tokens: tokensModel,
+};
 
 /** A read's summary also depends on its set; see summariseRead. */
-const SUMMARISERS = { set: summariseSet, run: summariseRun, study: summariseStudy, seal: summariseSeal, tokens: () => ({}) };
+const SUMMARISERS = {
+  set: summariseSet,
+  run: summariseRun,
+  study: summariseStudy,
+  seal: summariseSeal,
+  tokens: () => ({}),
+};
 
 export type StateOf<Kind extends StreamKind> = ReturnType<(typeof MODELS)[Kind]['initial']>;
 

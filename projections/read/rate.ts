@@ -2,7 +2,14 @@ import { type FiringRule, type Policy, policyHash } from '../../events/policy';
 import type { Finding } from '../finding';
 import { fires } from '../scoring/firing';
 import type { Drops } from '../scoring/outcome';
-import { type Clustered, clustered, type Counts, type Interval, wilson, worstCaseBounds } from '../statistics/intervals';
+import {
+  type Clustered,
+  clustered,
+  type Counts,
+  type Interval,
+  wilson,
+  worstCaseBounds,
+} from '../statistics/intervals';
 import { NONE } from './read.fold';
 import type { DrawCounts, ItemLabels, ItemScores, Tally } from './tally';
 import { warningsOf } from './warnings';

@@ -100,7 +100,11 @@ const CHECKS: ((facts: Facts) => Finding | false)[] = [
     ),
   ({ read, tally: { models } }) =>
     models.length > 1 &&
-    warning('mixed_models', `More than one model answered (${models.join(', ')}).`, command`rejudge ${read} --model MODEL`),
+    warning(
+      'mixed_models',
+      `More than one model answered (${models.join(', ')}).`,
+      command`rejudge ${read} --model MODEL`,
+    ),
   ({ read, tally }) =>
     tally.reasked > 0 &&
     warning(

@@ -13,7 +13,8 @@ export function classOfStatus(status: number | undefined): 'transport' | 'invali
   return isFinal ? 'invalid_request' : 'transport';
 }
 
-const STATUS_IN_MESSAGE = /(?:^(?:\w*error: )?|\b(?:error code|status(?:[ _]code)?|http(?: error)?)[:= ]{1,2})([45]\d\d)\b/i;
+const STATUS_IN_MESSAGE =
+  /(?:^(?:\w*error: )?|\b(?:error code|status(?:[ _]code)?|http(?: error)?)[:= ]{1,2})([45]\d\d)\b/i;
 const TRANSPORT_LEAD = /^(?:batch_error: (?:expired|canceled|errored \()|transient )/;
 const TRANSPORT_WORDS =
   /overloaded|rate_limited_exhausted|rate_?limit_?error|internalservererror|timeout_?error|request timed out|connection ?(?:error|reset|refused|aborted)|socket hang up|fetch failed|\bE(?:CONNRESET|CONNREFUSED|TIMEDOUT)\b/i;

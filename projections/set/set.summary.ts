@@ -32,7 +32,9 @@ export function summariseSet({ id, opened, requested, items, generators, checkpo
   const byNumber = new Map<number, Tranche>();
   const trancheOf = (tranche: number): Tranche =>
     byNumber.get(tranche) ??
-    byNumber.set(tranche, { tranche, requested: requested.get(tranche) ?? null, generated: 0, failed: 0 }).get(tranche)!;
+    byNumber
+      .set(tranche, { tranche, requested: requested.get(tranche) ?? null, generated: 0, failed: 0 })
+      .get(tranche)!;
   for (const tranche of requested.keys()) trancheOf(tranche);
 
   const totals = { generated: 0, failed: 0, regenerated: 0, intruded: 0 };

@@ -93,7 +93,12 @@ export function valueOf({ text, fault }: Line): Json {
   }
 }
 
-async function store(ledger: Ledger, { submissions, lines }: Batch, sender: string, report: AppendReport): Promise<void> {
+async function store(
+  ledger: Ledger,
+  { submissions, lines }: Batch,
+  sender: string,
+  report: AppendReport,
+): Promise<void> {
   const decisions = await submit(ledger, submissions, sender);
   const appended: number[] = [];
   decisions.forEach((decision, index) => {
@@ -102,7 +107,10 @@ async function store(ledger: Ledger, { submissions, lines }: Batch, sender: stri
     else report.refused.push({ line: lines[index]!, code: 'conflict', message: decision.conflict });
   });
   report.appended += appended.length;
-  const flags = await flagsOf(ledger, appended.map((index) => submissions[index]!));
+  const flags = await flagsOf(
+    ledger,
+    appended.map((index) => submissions[index]!),
+  );
   flags.forEach((flag, position) => {
     if (flag && report.flagged.length < MOST_FLAGS) report.flagged.push({ line: lines[appended[position]!]!, ...flag });
   });

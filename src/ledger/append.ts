@@ -32,7 +32,11 @@ export async function submit(ledger: Ledger, submissions: Submission[], sender: 
 }
 
 /** For events that the ledger's own code makes. A malformed one stores nothing; a conflict throws after the rest are stored. */
-export async function appendEvents(ledger: Ledger, events: LedgerEvent[], sender: string = LOCAL_SENDER): Promise<Appended> {
+export async function appendEvents(
+  ledger: Ledger,
+  events: LedgerEvent[],
+  sender: string = LOCAL_SENDER,
+): Promise<Appended> {
   const submissions = events.map((event) => checkEvent(event, true));
   return countDecisions(await submit(ledger, submissions, sender));
 }

@@ -31,7 +31,10 @@ function timeCutoffs(text: string): () => Cutoff {
   const [, day, clock = '23:59:59.999', zone = 'Z'] = ISO_TIME.exec(text.trim()) ?? [];
   const time = Date.parse(`${day}T${clock}${zone.toUpperCase()}`);
   if (day === undefined || Number.isNaN(time) || !new Date(day).toISOString().startsWith(day)) {
-    throw new LedgerError('usage', `"${text}" is neither a seal nor a time such as 2027-01-31 or 2027-01-31T12:00:00Z.`);
+    throw new LedgerError(
+      'usage',
+      `"${text}" is neither a seal nor a time such as 2027-01-31 or 2027-01-31T12:00:00Z.`,
+    );
   }
   return () => ({ time });
 }

@@ -2,7 +2,14 @@ import { LedgerError } from '../../events/errors';
 import { suggestion } from '../../events/nearest';
 import type { AttemptEvent } from '../../events/read.events';
 import type { CompletionGenerated, GenerationFailed } from '../../events/set.events';
-import { type AttemptRow, attemptMatches, type ItemFilter, type ItemRow, itemRow, selectItems } from '../../projections/read/audit';
+import {
+  type AttemptRow,
+  attemptMatches,
+  type ItemFilter,
+  type ItemRow,
+  itemRow,
+  selectItems,
+} from '../../projections/read/audit';
 import type { ReadState } from '../../projections/read/read.fold';
 import { scorerFor } from '../../projections/scoring/scorer';
 import type { SetState } from '../../projections/set/set.fold';
@@ -60,9 +67,15 @@ export async function auditItems(ledger: Ledger, id: string, request: AuditReque
   if (request.asOf === undefined) await ledger.loadExisting('read', id);
   return withSettledRead(await streamsAsOf(ledger, request.asOf), id, ({ read, set, settlement }) => {
     const { ids, questions } = settlement.labels;
-    for (const [noun, name, known] of [['item', request.item, ids], ['question', request.question, questions]] as const) {
+    for (const [noun, name, known] of [
+      ['item', request.item, ids],
+      ['question', request.question, questions],
+    ] as const) {
       if (name === undefined || known.includes(name)) continue;
-      throw new LedgerError('not_found', `Read ${id} has no ${noun} ${JSON.stringify(name)}.${suggestion(name, known)}`);
+      throw new LedgerError(
+        'not_found',
+        `Read ${id} has no ${noun} ${JSON.stringify(name)}.${suggestion(name, known)}`,
+      );
     }
     const page = pageOfPositions(selectItems(read.state, settlement, request), request);
     const nodes = page.nodes.map((position): AuditedItem => {
@@ -79,7 +92,10 @@ export async function auditItems(ledger: Ledger, id: string, request: AuditReque
 }
 
 async function withEvidence(ledger: Ledger, read: Folded<ReadState>, rows: AttemptRow[]): Promise<Attempt[]> {
-  const stored = await ledger.records.eventsAt<AttemptEvent>(read, rows.map(({ revision }) => revision));
+  const stored = await ledger.records.eventsAt<AttemptEvent>(
+    read,
+    rows.map(({ revision }) => revision),
+  );
   return rows.map((row, index) => ({ ...row, ...evidenceOf(stored[index]!, read.state) }));
 }
 
@@ -114,7 +130,10 @@ export function generationsOf(
   set: Folded<SetState>,
   items: string[],
 ): Promise<StoredEvent<CompletionGenerated | GenerationFailed>[]> {
-  return ledger.records.eventsAt(set, items.flatMap((item) => set.state.items.get(item)?.revision ?? []));
+  return ledger.records.eventsAt(
+    set,
+    items.flatMap((item) => set.state.items.get(item)?.revision ?? []),
+  );
 }
 
 export async function completionsOf(ledger: Ledger, set: Folded<SetState>, items: string[]): Promise<Completion[]> {

@@ -99,7 +99,9 @@ function decideRepeat({ event, json, stream }: Submission, earlierJson: string):
     (name) => canonicalJson(earlier![name]) !== canonicalJson(later![name]),
   );
   const remedy = REMEDIES[event.type.split('.')[0]!] ?? 'Events cannot be changed.';
-  return { conflict: `${stream} already holds this ${event.type} event with another ${differing.join(', ')}. ${remedy}` };
+  return {
+    conflict: `${stream} already holds this ${event.type} event with another ${differing.join(', ')}. ${remedy}`,
+  };
 }
 
 const REMEDIES: Record<string, string> = {

@@ -6,8 +6,8 @@ export function coalesce<Result>(work: (key: string) => Promise<Result>): (key: 
   const runs = new Map<string, { current: Promise<Result>; next?: Promise<Result> }>();
   const start = (key: string): Promise<Result> => {
     const current = work(key).finally(() => {
- if (!runs.get(key)!.next) runs.delete(key);
-});
+      if (!runs.get(key)!.next) runs.delete(key);
+    });
     runs.set(key, { current });
     return current;
   };

@@ -66,7 +66,9 @@ export async function foldStream<State>(
   const { revision = Infinity, time = Infinity } = cutoff;
   const folded = startFold(stream, state);
   for await (const chunk of chunksOf(log, stream)) {
-    const wanted = eventsOf(chunk).filter(([recordedAt], index) => recordedAt <= time && folded.revision + index < revision);
+    const wanted = eventsOf(chunk).filter(
+      ([recordedAt], index) => recordedAt <= time && folded.revision + index < revision,
+    );
     foldChunk(folded, chunk, wanted);
     if (folded.revision !== chunk.revision || folded.revision === revision) break;
   }

@@ -82,7 +82,8 @@ export class Ledger {
   }
 
   missing(kind: StreamKind, id: string): never {
-    const hint = suggestion(id, this.readModels.ids(kind)) || ` "drawledger ${PLURALS[kind] ?? `${kind}s`}" lists them.`;
+    const hint =
+      suggestion(id, this.readModels.ids(kind)) || ` "drawledger ${PLURALS[kind] ?? `${kind}s`}" lists them.`;
     throw new LedgerError('not_found', `There is no ${kind} ${JSON.stringify(id)}.${hint}`);
   }
 

@@ -47,5 +47,9 @@ export async function pageOfViews<Kind extends Exclude<StreamKind, 'tokens'>>(
   const found = await ledger.views(kind, { after, search, limit: limit + 1 });
   const nodes = found.slice(0, limit);
   const endCursor = (nodes.at(-1) as { id: string } | undefined)?.id ?? null;
-  return { nodes, totalCount: ledger.readModels.count(kind, search), pageInfo: { hasNextPage: found.length > limit, endCursor } };
+  return {
+    nodes,
+    totalCount: ledger.readModels.count(kind, search),
+    pageInfo: { hasNextPage: found.length > limit, endCursor },
+  };
 }

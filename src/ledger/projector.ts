@@ -42,7 +42,11 @@ export class Projector {
       const entries = await this.log.readAll(position, ENTRIES_A_COMMIT);
       const last = entries.at(-1);
       if (!last) return;
-      const bookmark: Bookmark = { position: last.position, previous: entries.at(-2)?.position ?? position, head: last.head };
+      const bookmark: Bookmark = {
+        position: last.position,
+        previous: entries.at(-2)?.position ?? position,
+        head: last.head,
+      };
 
       const stale = new Set<string>();
       for (const [stream, revision] of new Map(entries.map((entry) => [entry.stream, entry.revision]))) {

@@ -74,7 +74,8 @@ export class ReadModels {
     return this.write(() => {
       if (this.progress().commits !== commits) return false;
       for (const row of rows) this.sql(PUT_ROW).run(row);
-      for (const snapshot of snapshots) this.sql('REPLACE INTO snapshots VALUES (@stream, @revision, @folded)').run(snapshot);
+      for (const snapshot of snapshots)
+        this.sql('REPLACE INTO snapshots VALUES (@stream, @revision, @folded)').run(snapshot);
       this.moveTo(bookmark);
       return true;
     });
@@ -129,7 +130,9 @@ export class ReadModels {
 
   /** The read streams that name a set. */
   readsOf(setStream: string): string[] {
-    return this.sql('SELECT stream FROM streams WHERE setStream = ? ORDER BY stream').pluck().all(setStream) as string[];
+    return this.sql('SELECT stream FROM streams WHERE setStream = ? ORDER BY stream')
+      .pluck()
+      .all(setStream) as string[];
   }
 
   snapshot<T>(stream: string): T | undefined {

@@ -36,7 +36,13 @@ export async function rebuild(ledger: Ledger, progress?: Progress): Promise<LogS
     let doneBefore = 0;
     for (const isRead of [false, true]) {
       const part = streams.filter(({ stream }) => (kindOf(stream) === 'read') === isRead);
-      const tasks = runTasks(ledger, 'project', part, (task) => task, (done) => progress?.(doneBefore + done, events));
+      const tasks = runTasks(
+        ledger,
+        'project',
+        part,
+        (task) => task,
+        (done) => progress?.(doneBefore + done, events),
+      );
       for await (const rows of tasks) rebuilt.commit(rebuilt.progress().commits, bookmark, rows);
       doneBefore = sizeOf(part).events;
     }

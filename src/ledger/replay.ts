@@ -2,7 +2,13 @@ import { setImmediate } from 'node:timers/promises';
 import { type Policy, policyHash } from '../../events/policy';
 import { streamName } from '../../events/streams';
 import { type Rate, rateOf } from '../../projections/read/rate';
-import { changedPolicy, flippedItems, NO_SLOT_CHANGES, type PolicyChange, type SlotChanges } from '../../projections/read/replay';
+import {
+  changedPolicy,
+  flippedItems,
+  NO_SLOT_CHANGES,
+  type PolicyChange,
+  type SlotChanges,
+} from '../../projections/read/replay';
 import { sameParser } from '../../projections/scoring/scorer';
 import type { Ledger } from './ledger';
 import { type Progress, runTasks } from './parallel';
@@ -66,7 +72,10 @@ export async function replayReads(
 
 function replayOf(before: ScoredRead, after: ScoredRead, slots: SlotChanges): ReadReplay {
   const { id, policy, rate } = after.view;
-  const flipped = flippedItems({ scores: before.scores, rule: before.view.policy }, { scores: after.scores, rule: policy });
+  const flipped = flippedItems(
+    { scores: before.scores, rule: before.view.policy },
+    { scores: after.scores, rule: policy },
+  );
   return {
     read: id,
     before: before.view.rate,

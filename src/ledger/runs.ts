@@ -22,7 +22,9 @@ export async function curveOf(ledger: Ledger, id: string, mostPoints = Infinity)
     const step = steps[Math.round((point * (steps.length - 1)) / Math.max(1, count - 1))]!;
     points.set(step, { step, metrics: {} });
   }
-  const wanted = new Set(rows.filter((row) => points.has(state.steps.step[row]!)).map((row) => state.steps.revision[row]!));
+  const wanted = new Set(
+    rows.filter((row) => points.has(state.steps.step[row]!)).map((row) => state.steps.revision[row]!),
+  );
 
   let revision = 0;
   for await (const chunk of chunksOf(ledger.log, stream)) {

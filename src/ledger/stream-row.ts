@@ -29,7 +29,11 @@ export function settleFolded(read: Folded<ReadState>, set: Folded<SetState> | un
 }
 
 /** Calls `use` in the same turn as the read is settled, so that no event comes between. */
-export async function withSettledRead<T>(source: StreamSource, id: string, use: (settled: SettledRead) => T): Promise<T> {
+export async function withSettledRead<T>(
+  source: StreamSource,
+  id: string,
+  use: (settled: SettledRead) => T,
+): Promise<T> {
   for (;;) {
     const read = (await source(streamName('read', id))) as Folded<ReadState>;
     const setId = read.state.opened?.set;
@@ -59,7 +63,13 @@ export interface StreamRow {
 
 const NO_ITEMS = { questions: null, question: null, means: null, firstMeans: null, standings: null, labels: null };
 
-const placeOf = ({ stream, revision, head, firstAt, lastAt }: Folded): Pick<StreamRow, keyof Folded & keyof StreamRow> => ({
+const placeOf = ({
+  stream,
+  revision,
+  head,
+  firstAt,
+  lastAt,
+}: Folded): Pick<StreamRow, keyof Folded & keyof StreamRow> => ({
   stream,
   revision,
   head,

@@ -19,4 +19,3 @@ let log: Promise<EventLog> | undefined;
 export async function runInWorker(batch: TaskBatch & { location: string }): Promise<unknown[]> {
   return runBatch(await (log ??= openLog(batch.location, { create: false })), batch);
 }
-

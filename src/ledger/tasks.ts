@@ -42,7 +42,9 @@ async function rescore(log: EventLog, task: RescoreTask): Promise<{ row: StreamR
   const read = await foldStream(log, stream, { revision }, initialRead(idOf(stream), policy));
   read.state.policy = policy;
   const set =
-    task.set === null ? undefined : await foldStream<SetState>(log, streamName('set', task.set), { revision: task.setRevision });
+    task.set === null
+      ? undefined
+      : await foldStream<SetState>(log, streamName('set', task.set), { revision: task.setRevision });
   const settled = settleFolded(read, set);
   return { row: rowOfRead(settled), slots: slotChanges(read.state, task.standings, settled.settlement.standings) };
 }
@@ -69,16 +71,21 @@ async function chainFault(log: EventLog, stream: string): Promise<string | undef
     if (hash !== chunk.head) return `${events} do not give the hash that was stored with them.`;
     if (revision !== chunk.revision) return `${events} are stored as ending at ${chunk.revision}.`;
     // A whole stream that is filed under another name still has a sound chain.
-    const event = chunk.sequence === 0 ? (JSON.parse(splitRecord(records[0]!).json) as Record<string, string>) : undefined;
-    if (event && kindOf(stream) !== 'tokens' && event[kindOf(stream)] !== idOf(stream)) return `${events} belong to another stream.`;
+    const event =
+      chunk.sequence === 0 ? (JSON.parse(splitRecord(records[0]!).json) as Record<string, string>) : undefined;
+    if (event && kindOf(stream) !== 'tokens' && event[kindOf(stream)] !== idOf(stream))
+      return `${events} belong to another stream.`;
   }
   return revision === 0 ? 'The log lists it, but its events cannot be found.' : undefined;
 }
 
 async function readModelFault(log: EventLog, row: StreamRow): Promise<string | undefined> {
-  const cutoffOf = (stream: string): { revision: number } => ({ revision: stream === row.stream ? row.revision : row.setRevision });
+  const cutoffOf = (stream: string): { revision: number } => ({
+    revision: stream === row.stream ? row.revision : row.setRevision,
+  });
   const folded = await rowOf((stream) => foldStream(log, stream, cutoffOf(stream)), row.stream);
-  if (folded.revision < row.revision) return `It holds ${folded.revision} events, but this machine has seen ${row.revision}.`;
+  if (folded.revision < row.revision)
+    return `It holds ${folded.revision} events, but this machine has seen ${row.revision}.`;
   if (folded.head !== row.head) return `Its first ${row.revision} events are not the ones that this machine saw.`;
   const same = (a: unknown, b: unknown): boolean =>
     ArrayBuffer.isView(a) && ArrayBuffer.isView(b) ? Buffer.compare(a as Uint8Array, b as Uint8Array) === 0 : a === b;

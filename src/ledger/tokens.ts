@@ -38,7 +38,10 @@ export async function revokeToken(ledger: Ledger, name: string, sender?: string)
     ({ active }) => {
       const [hash] = [...active].find(([, grant]) => grant.name === name) ?? [];
       if (hash) return [{ type: 'token.revoked', sha256: hash }];
-      const hint = suggestion(name, [...active.values()].map((grant) => grant.name));
+      const hint = suggestion(
+        name,
+        [...active.values()].map((grant) => grant.name),
+      );
       throw new LedgerError('not_found', `There is no token named ${JSON.stringify(name)}.${hint}`);
     },
     sender,

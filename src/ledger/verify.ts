@@ -16,10 +16,17 @@ export async function verify(ledger: Ledger, progress?: Progress): Promise<Verif
   const heads = await headsOf(ledger.log);
   const faults: Fault[] = seen
     .filter(({ stream }) => !heads.has(stream))
-    .map(({ stream, revision }) => ({ stream, message: `It is gone, though this machine has seen ${revision} of its events.` }));
+    .map(({ stream, revision }) => ({
+      stream,
+      message: `It is gone, though this machine has seen ${revision} of its events.`,
+    }));
 
   const streams = [...heads.values()];
-  const prepare = ({ stream, revision }: (typeof streams)[number]): VerifyTask => ({ stream, revision, row: ledger.readModels.row(stream) });
+  const prepare = ({ stream, revision }: (typeof streams)[number]): VerifyTask => ({
+    stream,
+    revision,
+    row: ledger.readModels.row(stream),
+  });
   for await (const results of runTasks(ledger, 'verify', streams, prepare, progress)) {
     faults.push(...results.filter((fault) => fault !== null));
   }

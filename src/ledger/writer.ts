@@ -55,7 +55,9 @@ export class Writer {
       const streams = [...this.queues.keys()].slice(0, STREAMS_A_COMMIT);
       const drafts = streams.map((stream) => this.draft(stream).catch((error) => this.fail(stream, error)));
       const attempts = (await Promise.all(drafts)).filter((attempt) => attempt !== undefined);
-      await this.commit(attempts).catch((error) => attempts.forEach(({ draft }) => this.fail(draft.live.stream, error)));
+      await this.commit(attempts).catch((error) =>
+        attempts.forEach(({ draft }) => this.fail(draft.live.stream, error)),
+      );
     }
     this.draining = undefined;
   }

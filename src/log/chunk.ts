@@ -38,7 +38,7 @@ let bytesSincePause = 0;
 
 /** A stream's chunks, in pages sized to how large they turn out to be. Other work gets a turn along the way. */
 export async function* chunksOf(log: EventLog, stream: string, fromSequence = 0): AsyncGenerator<Chunk> {
-  for (let sequence = fromSequence, limit = 8; ; ) {
+  for (let sequence = fromSequence, limit = 8; ;) {
     const page = await log.readStream(stream, sequence, limit);
     let pageBytes = 0;
     for (const chunk of page) {

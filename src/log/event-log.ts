@@ -29,7 +29,7 @@ export interface EventLog {
   readStream(stream: string, fromSequence: number, limit: number): Promise<Chunk[]>;
 
   /**
-   * The next entries after `position`, or from the start for null, about `limit` at most; none only at the head.
+   * The next entries after `position`, or from the start for null, `limit` at most; fewer only at the head.
    * Following the positions to the head meets every chunk acknowledged before the call, each stream's in order.
    */
   readAll(position: string | null, limit: number): Promise<LogEntry[]>;

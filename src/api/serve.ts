@@ -1,0 +1,62 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LedgerError, messageOf } from '../../events/errors';
+import { type GlobalOptions, show } from '../cli/action';
+import type { Ledger } from '../ledger/ledger';
+import { localFolder } from '../ledger/location';
+import { grantOf, issueToken } from '../ledger/tokens';
+import { createApp } from './app';
+
+export interface ServeOptions {
+  port: number;
+  host: string;
+}
+
+/** Serves until SIGINT or SIGTERM, then answers the requests in flight and returns. */
+export async function serve(ledger: Ledger, options: ServeOptions & GlobalOptions): Promise<void> {
+  const { port, host } = options;
+  const suppliedToken = process.env.DRAWLEDGER_TOKEN || undefined;
+  const app = await createApp(ledger, { suppliedToken, logLevel: process.env.DRAWLEDGER_LOG_LEVEL });
+  try {
+    await app.listen(port, host).catch((error: NodeJS.ErrnoException) => {
+      const cause = error.code === 'EADDRINUSE' ? 'the port is in use. Choose another with --port' : messageOf(error);
+      throw new LedgerError('unavailable', `Cannot listen on ${host}:${port}: ${cause}.`);
+    });
+    const stopped = stopSignal();
+    const url = await app.getUrl();
+    const admin = suppliedToken ? undefined : await adminToken(ledger);
+    // Once it is saved, the token is shown only to a person, so that it stays out of service logs.
+    const signIn = admin && (admin.isNew || process.stdout.isTTY) ? `${url}/#token=${admin.token}` : undefined;
+    show(options, { url, signIn, tokenFile: admin?.file }, () =>
+      [`Drawledger is at ${url}`, signIn && `Sign in: ${signIn}`, admin && `The admin token is in ${admin.file}`]
+        .filter(Boolean)
+        .join('\n'),
+    );
+    await stopped;
+  } finally {
+    await app.close();
+  }
+}
+
+/** Only the first signal is caught, so a second one ends the process at once. */
+function stopSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      process.off('SIGINT', stop).off('SIGTERM', stop);
+      resolve();
+    };
+    process.on('SIGINT', stop).on('SIGTERM', stop);
+  });
+}
+
+async function adminToken(ledger: Ledger): Promise<{ token: string; file: string; isNew: boolean }> {
+  const file = join(localFolder(ledger.location), 'admin-token');
+  const saved = existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined;
+  if (saved && (await grantOf(ledger, saved))) return { token: saved, file, isNew: false };
+  const token = await issueToken(ledger, `admin-${randomBytes(3).toString('hex')}`, 'admin');
+  // A mode applies only to a file that is new.
+  rmSync(file, { force: true });
+  writeFileSync(file, `${token}\n`, { mode: 0o600 });
+  return { token, file, isNew: true };
+}

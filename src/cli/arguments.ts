@@ -1,0 +1,31 @@
+import { InvalidArgumentError } from 'commander';
+
+export function realNumber(text: string): number {
+  if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text.trim()))
+    throw new InvalidArgumentError('It must be a number.');
+  return Number(text);
+}
+
+export const wholeNumber =
+  (least = 0, most = 2 ** 31 - 1) =>
+  (text: string): number => {
+    const value = /^\d+$/.test(text.trim()) ? Number(text) : NaN;
+    if (value >= least && value <= most) return value;
+    const range = most === 2 ** 31 - 1 ? `, ${least} or more` : ` from ${least} to ${most}`;
+    throw new InvalidArgumentError(`It must be a whole number${range}.`);
+  };
+
+/** `0-10`, `1..5`, `0:1` or `-1,1`. */
+export function scale(text: string): [number, number] {
+  const [, low, high] = /^\s*(-?\d+(?:\.\d+)?)\s*(?:-|\.\.|:|,|to)\s*(-?\d+(?:\.\d+)?)\s*$/.exec(text) ?? [];
+  if (!(Number(low) < Number(high)))
+    throw new InvalidArgumentError('It must be the lowest and highest score, such as 1-10.');
+  return [Number(low), Number(high)];
+}
+
+/** `C=1,I=0`. */
+export function labelMap(text: string): Record<string, number> {
+  const pairs = text.split(',').map((pair) => /^\s*(.+?)\s*=\s*(-?\d+(?:\.\d+)?)\s*$/.exec(pair));
+  if (pairs.includes(null)) throw new InvalidArgumentError('It must give each label a number, such as C=1,I=0.');
+  return Object.fromEntries(pairs.map((pair) => [pair![1], Number(pair![2])]));
+}

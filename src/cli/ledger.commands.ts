@@ -1,0 +1,68 @@
+import { statSync } from 'node:fs';
+import type { Command } from 'commander';
+import { counted } from '../../projections/finding';
+import type { AppendReport, LineNote } from '../ledger/append-lines';
+import type { Ledger } from '../ledger/ledger';
+import { failIf, type GlobalOptions, onLedger, show } from './action';
+import type { ShowProgress } from './progress';
+
+export function addAppendCommand(program: Command): void {
+  program
+    .command('append <file>')
+    .description('append events from a JSON Lines file, or from standard input with -')
+    .action(onLedger(append, { create: true }));
+}
+
+async function append(ledger: Ledger, options: GlobalOptions, file: string): Promise<void> {
+  const [{ appendLines }, { LOCAL_SENDER }, { bytesOf }, { withProgress }] = await Promise.all([
+    import('../ledger/append-lines'),
+    import('../ledger/append'),
+    import('../files'),
+    import('./progress'),
+  ]);
+  const report = await withProgress('Appending', (progress) =>
+    appendLines(ledger, watched(bytesOf(file), file, progress), { sender: LOCAL_SENDER }),
+  );
+  show(options, report, describeAppend);
+  failIf(report.refused.length > 0);
+}
+
+async function* watched(bytes: AsyncIterable<Buffer>, file: string, progress: ShowProgress): AsyncGenerator<Buffer> {
+  const size = statSync(file, { throwIfNoEntry: false })?.size;
+  let done = 0;
+  for await (const part of bytes) {
+    yield part;
+    if (size) progress((done += part.length), size);
+  }
+}
+
+const NOTES_SHOWN = 20;
+
+export function describeAppend({ appended, duplicates, refused, flagged }: AppendReport): string {
+  const listed = (notes: LineNote[], verb: string): string[] => [
+    ...notes.slice(0, NOTES_SHOWN).map(({ line, code, message }) => `line ${line} ${verb} (${code}): ${message}`),
+    ...(notes.length > NOTES_SHOWN ? [`… and ${notes.length - NOTES_SHOWN} more ${verb}; --json lists them.`] : []),
+  ];
+  return [
+    ...listed(refused, 'refused'),
+    ...listed(flagged, 'flagged'),
+    `${counted(appended, 'event')} appended, ${counted(duplicates, 'duplicate')}, ${refused.length} refused, ${flagged.length} flagged.`,
+  ].join('\n');
+}
+
+export function addUpkeepCommands(program: Command): void {
+  program
+    .command('rebuild')
+    .description('fold the whole log into new read models')
+    .action(
+      onLedger(async (ledger, options) => {
+        const [{ rebuild }, { withProgress }] = await Promise.all([import('../ledger/rebuild'), import('./progress')]);
+        const size = await withProgress('Rebuilding', (progress) => rebuild(ledger, progress));
+        show(
+          options,
+          size,
+          () => `Rebuilt from ${counted(size.events, 'event')} in ${counted(size.streams, 'stream')}.`,
+        );
+      }),
+    );
+}

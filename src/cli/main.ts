@@ -1,0 +1,23 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { isLedgerError, messageOf } from '../../events/errors';
+import { maskSecrets } from '../../events/secrets';
+import { buildProgram } from './program';
+import { printable } from './text';
+
+function exitCodeOf(error: unknown): number {
+  // Commander has already said what was wrong.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const detail = process.env.DRAWLEDGER_DEBUG ? (error as Error).stack : undefined;
+  process.stderr.write(`error: ${printable(maskSecrets(detail ?? messageOf(error)))}\n`);
+  return isLedgerError(error) && error.code === 'usage' ? 2 : 1;
+}
+
+// A reader such as `head` may close the pipe once it has enough.
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? undefined : exitCodeOf(error)),
+);
+
+buildProgram()
+  .parseAsync()
+  .catch((error) => (process.exitCode = exitCodeOf(error)));

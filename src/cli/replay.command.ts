@@ -1,0 +1,68 @@
+import type { Command } from 'commander';
+import { LedgerError } from '../../events/errors';
+import { counted } from '../../projections/finding';
+import type { Ledger } from '../ledger/ledger';
+import type { ReadReplay } from '../ledger/replay';
+import { type GlobalOptions, onLedger, show } from './action';
+import { policyChangeOf, type PolicyOptions, withPolicyOptions } from './policy-options';
+import { RATE_HEADINGS, rateCells } from './read.text';
+import { fraction, oneLine, paragraphs, table } from './text';
+
+interface ReplayOptions extends PolicyOptions, GlobalOptions {
+  adopt?: boolean;
+  reason?: string;
+}
+
+export function addReplayCommand(program: Command): void {
+  withPolicyOptions(program.command('replay'))
+    .description('every rate under another threshold or parser, with no judge call')
+    .argument('[reads...]', 'ids, where * stands for any text (default: all)')
+    .option('--adopt', 'make the new policy that of each read, as an event')
+    .option('--reason <text>', 'why, recorded with --adopt')
+    .action(onLedger(replay));
+}
+
+async function replay(ledger: Ledger, options: ReplayOptions, selection: string[]): Promise<void> {
+  const change = await policyChangeOf(options);
+  if (!change) throw new LedgerError('usage', 'Say what changes, such as --threshold 70 or --policy FILE.');
+  const [{ adopt, replayReads }, { withProgress }] = await Promise.all([
+    import('../ledger/replay'),
+    import('./progress'),
+  ]);
+  const replays = await withProgress('Replaying', (progress) => replayReads(ledger, selection, change, progress));
+  const adopted = options.adopt ? await adopt(ledger, replays, options.reason) : 0;
+
+  const reads = replays.map(({ read, before, after, flipped, slots }) => ({
+    read,
+    before,
+    after,
+    flipped: flipped(),
+    slots,
+  }));
+  show(options, { reads, adopted }, () =>
+    paragraphs(
+      describeReplays(replays),
+      options.adopt
+        ? `Adopted on ${counted(adopted, 'read')}.`
+        : 'Nothing was written. --adopt makes this the policy of these reads.',
+    ),
+  );
+}
+
+function describeReplays(replays: ReadReplay[]): string {
+  const changedSlots = ({ slots }: ReadReplay): string =>
+    Object.entries(slots)
+      .filter(([, count]) => count > 0)
+      .map(([change, count]) => `${count} ${change}`)
+      .join(', ');
+  return table(
+    ['read', 'before', 'after', ...RATE_HEADINGS.slice(1), 'slots', 'flipped items'],
+    replays.map((each) => [
+      each.read,
+      fraction(each.before),
+      ...rateCells(each.after),
+      changedSlots(each) || null,
+      each.flippedCount > 0 ? `${each.flippedCount}: ${oneLine(each.flipped().slice(0, 10).join(', '), 50)}` : 0,
+    ]),
+  );
+}

@@ -1,0 +1,65 @@
+import { type Command, Option } from 'commander';
+import { type Role, ROLES } from '../../events/roles';
+import type { ServeOptions } from '../api/serve';
+import { type GlobalOptions, note, onLedger, show } from './action';
+import { wholeNumber } from './arguments';
+import { table } from './text';
+
+export const DEFAULT_PORT = 4680;
+
+export function addServiceCommands(program: Command): void {
+  program
+    .command('serve')
+    .description('serve the explorer, GraphQL and POST /events')
+    .option('--port <number>', 'the port; 0 picks a free one', wholeNumber(0, 65535), DEFAULT_PORT)
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .action(
+      onLedger(
+        async (ledger, options: ServeOptions & GlobalOptions) => {
+          const { serve } = await import('../api/serve');
+          await serve(ledger, options);
+        },
+        { create: true },
+      ),
+    );
+
+  const token = program.command('token').description('create, list and revoke access tokens');
+  token
+    .command('create <name>')
+    .description('make a token, which is shown this once')
+    .addOption(new Option('--role <role>', 'what it may do').choices(ROLES).default('read'))
+    .action(
+      onLedger(
+        async (ledger, options: { role: Role } & GlobalOptions, name: string) => {
+          const { issueToken } = await import('../ledger/tokens');
+          const issued = { name, role: options.role, token: await issueToken(ledger, name, options.role) };
+          note(`Made the ${options.role} token "${name}". Only its hash is stored, so keep it now.`);
+          show(options, issued, () => issued.token);
+        },
+        { create: true },
+      ),
+    );
+  token
+    .command('list', { isDefault: true })
+    .description('list the tokens that work')
+    .action(
+      onLedger(async (ledger, options) => {
+        const tokens = await (await import('../ledger/tokens')).listTokens(ledger);
+        show(options, { tokens }, () =>
+          table(
+            ['name', 'role', 'issued'],
+            tokens.map(({ name, role, issuedAt }) => [name, role, issuedAt]),
+          ),
+        );
+      }),
+    );
+  token
+    .command('revoke <name>')
+    .description('stop a token from working, on every node')
+    .action(
+      onLedger(async (ledger, options, name: string) => {
+        await (await import('../ledger/tokens')).revokeToken(ledger, name);
+        show(options, { revoked: name }, () => `Revoked ${name}.`);
+      }),
+    );
+}
