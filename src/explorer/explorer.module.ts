@@ -1,4 +1,16 @@
-import { Module } from '@nestjs/common';
+import fastifyStatic from '@fastify/static';
+import { Module, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyInstance } from 'fastify';
+import { packagePath } from '../package-root';
+import { ExplorerController } from './explorer.controller';
 
-@Module({})
-export class ExplorerModule {}
+@Module({ controllers: [ExplorerController] })
+export class ExplorerModule implements OnModuleInit {
+  constructor(private readonly host: HttpAdapterHost) {}
+
+  onModuleInit(): void {
+    const fastify = this.host.httpAdapter.getInstance<FastifyInstance>();
+    fastify.register(fastifyStatic, { root: packagePath('dist', 'web'), serve: false });
+  }
+}

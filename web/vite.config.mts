@@ -1,0 +1,14 @@
+import { defineConfig } from 'vite';
+
+export default defineConfig({
+  // Relative, so that the explorer also works behind a proxy that serves it under a path.
+  base: './',
+  build: {
+    outDir: '../dist/web',
+    emptyOutDir: true,
+    // The Content-Security-Policy allows no data: URL.
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 1000,
+    license: { fileName: 'licenses.md' },
+  },
+});
