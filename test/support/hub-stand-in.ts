@@ -1,0 +1,150 @@
+import { hash } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { dirname } from 'node:path/posix';
+import { buffer } from 'node:stream/consumers';
+import { cleanUpLater } from './scratch';
+
+export const HUB_TOKEN = 'hf_aTokenThatOnlyTheStandInKnows';
+
+type Files = Map<string, Buffer>;
+export interface StandInRepo {
+  head: string;
+  commits: Map<string, Files>;
+  private: boolean;
+}
+
+/** Answers a request in place of the Hub. `landed` lets the request take effect first, as when a reply is lost. */
+export interface HubFault {
+  match: RegExp;
+  status: number;
+  error?: string;
+  headers?: Record<string, string>;
+  times?: number;
+  landed?: boolean;
+}
+
+type Answer = [status: number, body: unknown, headers?: Record<string, string>];
+
+const isLarge = (path: string) => /\.(safetensors|bin|pt)$/.test(path);
+const missing = (code: string): Answer => [404, { error: code }, { 'x-error-code': code }];
+
+/** A loopback Hugging Face Hub. A repository is named as in its URL: `OWNER/NAME` or `datasets/OWNER/NAME`. */
+export async function startHub({ pageSize = 3 } = {}) {
+  const repos = new Map<string, StandInRepo>();
+  const largeObjects: Files = new Map();
+  const faults: HubFault[] = [];
+  const requests: string[] = [];
+  let commits = 0;
+
+  /** Commits files on top of the head, making the repository if need be. Null deletes a file. */
+  function commit(name: string, changes: Record<string, string | Buffer | null>, options = { private: false }) {
+    const repo = repos.get(name) ?? { head: '', commits: new Map(), ...options };
+    const files: Files = new Map(repo.commits.get(repo.head));
+    for (const [path, content] of Object.entries(changes)) {
+      if (content === null) files.delete(path);
+      else files.set(path, Buffer.from(content));
+    }
+    repo.head = hash('sha1', `commit ${++commits}`);
+    repo.commits.set(repo.head, files);
+    repos.set(name, repo);
+    return repo.head;
+  }
+
+  function tree(files: Files, folder: string, address: URL): Answer {
+    const entries = new Map<string, object>();
+    for (const [path, bytes] of files) {
+      for (let parent = dirname(path); parent !== '.'; parent = dirname(parent))
+        entries.set(parent, { type: 'directory', path: parent, size: 0 });
+      const lfs = isLarge(path) ? { oid: hash('sha256', bytes), size: bytes.length, pointerSize: 130 } : undefined;
+      const oid = hash('sha1', Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
+      entries.set(path, { type: 'file', path, size: bytes.length, oid, lfs });
+    }
+    if (folder && (!entries.has(folder) || files.has(folder))) return missing('EntryNotFound');
+    const recursive = address.searchParams.get('recursive') === 'true';
+    const paths = [...entries.keys()]
+      .filter((path) => (recursive ? !folder || path.startsWith(`${folder}/`) : dirname(path) === (folder || '.')))
+      .sort();
+    const start = Number(address.searchParams.get('cursor'));
+    address.searchParams.set('cursor', String(start + pageSize));
+    const page = paths.slice(start, start + pageSize).map((path) => entries.get(path));
+    return [200, page, start + pageSize < paths.length ? { link: `<${address}>; rel="next"` } : {}];
+  }
+
+  function resolve(bytes: Buffer | undefined, range = ''): Answer {
+    if (!bytes) return missing('EntryNotFound');
+    const etag = `"${hash('sha1', bytes)}"`;
+    const [, first, last] = /bytes=(\d+)-(\d+)/.exec(range) ?? [];
+    if (!first) return [200, bytes, { etag }];
+    const part = bytes.subarray(Number(first), Number(last) + 1);
+    return [206, part, { etag, 'content-range': `bytes ${first}-${last}/${bytes.length}` }];
+  }
+
+  function commitLines(name: string, body: Buffer): Answer {
+    const [header, ...files] = String(body)
+      .split('\n')
+      .map((line) => JSON.parse(line).value);
+    if (header.parentCommit && header.parentCommit !== repos.get(name)!.head)
+      return [412, { error: 'A commit has happened since. Please refresh and try again.' }];
+    const contentOf = (file: any) => (file.oid ? largeObjects.get(file.oid)! : Buffer.from(file.content, 'base64'));
+    const commitOid = commit(name, Object.fromEntries(files.map((file) => [file.path, contentOf(file)])));
+    return [200, { commitOid, commitUrl: `${url}/${name}/commit/${commitOid}` }];
+  }
+
+  function answer({ method, headers }: IncomingMessage, address: URL, body: Buffer): Answer {
+    const signedIn = headers.authorization === `Bearer ${HUB_TOKEN}`;
+    const { pathname } = address;
+    if (pathname.startsWith('/storage/')) return (largeObjects.set(pathname.slice(9), body), [200, {}]);
+    if (method === 'POST' && !signedIn) return [401, { error: 'Invalid username or password.' }];
+    if (pathname === '/api/repos/create') {
+      const { type, organization, name, visibility } = JSON.parse(String(body));
+      const created = `${type === 'dataset' ? 'datasets/' : ''}${organization}/${name}`;
+      if (repos.has(created)) return [409, { error: 'You already created this repo' }];
+      commit(created, { '.gitattributes': '' }, { private: visibility === 'private' });
+      return [200, { url: `${url}/${created}` }];
+    }
+    if (pathname.endsWith('.git/info/lfs/objects/batch')) {
+      const objects = JSON.parse(String(body)).objects.map((object: { oid: string }) => ({
+        ...object,
+        actions: largeObjects.has(object.oid) ? undefined : { upload: { href: `${url}/storage/${object.oid}` } },
+      }));
+      return [200, { transfer: 'basic', objects }];
+    }
+
+    const route = /^\/(?:api\/)?(?:models\/)?((?:datasets\/)?[^/]+\/[^/]+)\/(\w+)\/([^/]+)\/?(.*)$/.exec(pathname);
+    const [, name = '', verb, revision = '', path = ''] = route?.map(decodeURIComponent) ?? [];
+    const repo = repos.get(name);
+    if (!repo || (repo.private && !signedIn))
+      return signedIn ? missing('RepoNotFound') : [401, { error: 'Invalid username or password.' }];
+    const sha = ['main', 'HEAD'].includes(revision) ? repo.head : revision;
+    const files = repo.commits.get(sha);
+    if (!files) return missing('RevisionNotFound');
+    if (verb === 'revision') return [200, { id: name.replace(/^datasets\//, ''), sha, private: repo.private }];
+    if (verb === 'tree') return tree(files, path, address);
+    if (verb === 'resolve') return resolve(files.get(path), headers.range);
+    if (verb === 'commit') return commitLines(name, body);
+    if (verb !== 'preupload') return missing('NoSuchRoute');
+    const modeOf = ({ path }: { path: string }) => ({ path, uploadMode: isLarge(path) ? 'lfs' : 'regular' });
+    return [200, { files: JSON.parse(String(body)).files.map(modeOf) }];
+  }
+
+  async function handle(request: IncomingMessage, response: ServerResponse) {
+    const line = `${request.method} ${request.url}`;
+    requests.push(line);
+    const body = await buffer(request);
+    const fault = faults.find(({ match, times = 1 }) => times > 0 && match.test(line));
+    if (fault) fault.times = (fault.times ?? 1) - 1;
+    const real = !fault || fault.landed ? answer(request, new URL(request.url!, url), body) : undefined;
+    const [status, content, headers] = fault ? [fault.status, { error: fault.error }, fault.headers] : real!;
+    const isBytes = Buffer.isBuffer(content);
+    response.writeHead(status, { 'content-type': `application/${isBytes ? 'octet-stream' : 'json'}`, ...headers });
+    response.end(isBytes ? content : JSON.stringify(content));
+  }
+
+  const server = createServer(handle).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  cleanUpLater(() => server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return { url, env: { HF_ENDPOINT: url, HF_TOKEN: HUB_TOKEN }, repos, requests, faults, commit };
+}
