@@ -1,5 +1,5 @@
 import { defineEvent } from './definition';
-import { Flag, MaskedText, Name, Optional, Sha256 } from './fields';
+import { AnyObject, Flag, MaskedText, Name, Optional, Sha256 } from './fields';
 import { ReadEventBase } from './read.events';
 
 export class ImportStarted extends ReadEventBase {
@@ -7,6 +7,7 @@ export class ImportStarted extends ReadEventBase {
   @Sha256('The hash of the source file.') sha256!: string;
   @MaskedText('Where the file came from.') source!: string;
   @Name('Its format.') format!: string;
+  @Optional @AnyObject('Which of its columns or fields gave what.') mapping?: Record<string, string>;
   @Optional @Flag('The file says that a re-judge overwrote some of its slots.') overwritten?: boolean;
   @Optional @Flag('The file says that some replies came from a cache.') cached?: boolean;
 }

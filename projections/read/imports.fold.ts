@@ -5,6 +5,7 @@ export interface ImportRecord {
   sha256: string;
   source: string;
   format: string;
+  mapping: Record<string, string>;
   cached: boolean;
   /** The file's slots were overwritten, and the read held no earlier version of them. */
   hidesFirstAttempts: boolean;
@@ -19,11 +20,14 @@ export function evolveImports(
   earlierAttempts: number,
 ): void {
   if (event.type === 'import.started') {
-    const { sha256, source, format, cached = false, overwritten = false } = event;
+    const { sha256, source, format, mapping = {}, cached = false, overwritten = false } = event;
     const hidesFirstAttempts = overwritten && earlierAttempts === 0;
-    imports.push({ sha256, source, format, cached, hidesFirstAttempts, finishedAt: null });
+    imports.push({ sha256, source, format, mapping, cached, hidesFirstAttempts, finishedAt: null });
     return;
   }
-  const started = imports.find(({ sha256 }) => sha256 === event.sha256);
-  if (started) started.finishedAt = new Date(recordedAt).toISOString();
+  const position = imports.findIndex(({ sha256 }) => sha256 === event.sha256);
+  // A file that changed after its import died can never be imported as it was, so its later version finishes both.
+  for (const record of imports.slice(0, position + 1)) {
+    if (record.source === imports[position]!.source) record.finishedAt ??= new Date(recordedAt).toISOString();
+  }
 }

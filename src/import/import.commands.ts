@@ -1,3 +1,63 @@
 import type { Command } from 'commander';
+import { action, failIf, type GlobalOptions, show } from '../cli/action';
+import { wholeNumber } from '../cli/arguments';
+import { policyChangeOf, type PolicyOptions, withPolicyOptions } from '../cli/policy-options';
+import type { ImportOptions } from './options';
 
-export function addImportCommands(_program: Command): void {}
+interface Flags extends Omit<ImportOptions, 'policy' | 'subject' | 'judgeModel'>, PolicyOptions, GlobalOptions {
+  dryRun?: boolean;
+  model?: string;
+  baseModel?: string;
+  step?: number;
+  tier?: number;
+  context?: string;
+}
+
+export function addImportCommands(program: Command): void {
+  const command = program
+    .command('import <path>')
+    .description('bring in results from a file or a folder')
+    .option('--read <id>', "the read to import into (default: the file's name)")
+    .option('--dry-run', 'report what the import would do, and store nothing')
+    .optionsGroup('What the source may not say:')
+    .option('--rubric <file>', 'the rubric that the judge was given')
+    .option('--model <name>', 'the judge model')
+    .option('--max-tokens <tokens>', "the judge's token budget", wholeNumber(1))
+    .option('--items <count>', 'how many items the read should hold', wholeNumber(1))
+    .option('--set <id>', 'the set of completions')
+    .option('--run <id>', 'the training run')
+    .option('--base-model <name>', 'the base model that was judged, in place of a run')
+    .option('--step <step>', 'the step of the checkpoint that was judged', wholeNumber())
+    .option('--tier <tier>', '1 for a read that selects a rung, 2 for one that a verdict rests on', wholeNumber(1, 2))
+    .option('--context <name>', 'the context in which the model was prompted')
+    .optionsGroup('How to score:');
+  withPolicyOptions(command).action(action(runImport));
+}
+
+async function optionsOf(flags: Flags): Promise<ImportOptions> {
+  const { readText } = await import('../files');
+  const { run, baseModel: model, step, tier, context } = flags;
+  const subject = Object.entries({ run, model, step, tier, context }).filter(([, value]) => value !== undefined);
+  return {
+    ...flags,
+    judgeModel: flags.model,
+    rubric: flags.rubric === undefined ? undefined : await readText(flags.rubric),
+    policy: await policyChangeOf(flags),
+    subject: Object.fromEntries(subject),
+  };
+}
+
+async function runImport(flags: Flags, path: string): Promise<void> {
+  const [{ importPath }, { withTarget }, { describeImport }, { withProgress }] = await Promise.all([
+    import('./import-path'),
+    import('./target'),
+    import('./import.text'),
+    import('../cli/progress'),
+  ]);
+  const options = await optionsOf(flags);
+  const report = await withTarget(flags.ledger, flags.dryRun ?? false, (target) =>
+    withProgress('Reading', (progress) => importPath(target, path, options, progress)),
+  );
+  show(flags, report, describeImport);
+  failIf(report.notes.some(({ kind }) => kind === 'refused'));
+}

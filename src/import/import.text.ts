@@ -1,0 +1,65 @@
+import { policyHash } from '../../events/policy';
+import { command, counted } from '../../projections/finding';
+import { describeDrops, describePolicy } from '../cli/read.text';
+import { ESTIMATE_HEADINGS, estimateCells, findingLines, paragraphs, table } from '../cli/text';
+import type { ImportReport } from './importer';
+import type { Note } from './notes';
+
+const HEADINGS: Record<Note['kind'], string> = {
+  refused: 'Not stored',
+  disagreement: 'Where the source disagrees with its own evidence',
+  dropped: 'Stored without a score',
+  skipped: 'Skipped',
+  limit: 'What cannot be done with it',
+};
+
+const IDS_SHOWN = 5;
+
+const some = (names: string[], total: number = names.length, separator = ', ', most = IDS_SHOWN): string =>
+  [...names.slice(0, most), ...(total > most ? [`and ${total - Math.min(most, names.length)} more`] : [])].join(
+    separator,
+  );
+
+export function describeImport(report: ImportReport): string {
+  const { dryRun, sources, reads, sets, runs, studies, notes, appended, duplicates } = report;
+  const [only] = sources.length === 1 ? sources : [];
+  const policies = new Map(reads.map(({ policy }) => [policyHash(policy), describePolicy(policy)]));
+  const facts = [
+    ['source', only ? only.source : counted(sources.length, 'file')],
+    ['format', [...new Set(sources.map(({ format }) => format))].join(', ')],
+    ['sha256', only?.sha256],
+    ...Object.entries(only?.mapping ?? {}).map(([role, column]) => [role, `← ${column}`]),
+    ...[...policies.values()].map((policy) => ['policy', policy]),
+    ...Object.entries({ sets, runs, studies }).map(([kind, ids]) => [kind, some(ids)]),
+  ];
+  const describeNote = ({ kind, message, count, places }: Note): string => {
+    if (places.length === 0 || (kind === 'limit' && reads.length === 1)) return `  ${message}`;
+    if (kind === 'limit') return `  ${message} (${counted(count, 'read')})`;
+    return `  ${message}\n    ${some(places, count, '\n    ', places.length)}`;
+  };
+  const outcome = dryRun
+    ? `Dry run, nothing stored: ${counted(appended, 'event')} would be appended.`
+    : appended === 0
+      ? 'Nothing new: the ledger already holds all of it.'
+      : `${counted(appended, 'event')} appended, ${duplicates} already held.`;
+  const next =
+    reads.length > 1 ? command`reads` : reads[0] ? command`rate ${reads[0].read}` : runs[0] && command`run ${runs[0]}`;
+
+  return paragraphs(
+    table(
+      [],
+      facts.filter(([, value]) => value),
+    ),
+    reads.length > 0 &&
+      table(
+        ['read', ...ESTIMATE_HEADINGS, 'drops'],
+        reads.map(({ read, rate }) => [read, ...estimateCells(rate), describeDrops(rate.drops)]),
+      ),
+    reads.length === 1 && findingLines(reads[0]!.rate.warnings),
+    ...Object.entries(HEADINGS).map(([kind, heading]) => {
+      const lines = notes.filter((note) => note.kind === kind).map(describeNote);
+      return lines.length > 0 && `${heading}:\n${lines.join('\n')}`;
+    }),
+    dryRun || !next ? outcome : `${outcome} Next: ${next}`,
+  );
+}

@@ -1,0 +1,198 @@
+import { type CheckedEvent, checkEvent } from '../../events/check';
+import { isLedgerError, LedgerError } from '../../events/errors';
+import type { Policy } from '../../events/policy';
+import type { AttemptEvent } from '../../events/read.events';
+import { maskSecrets } from '../../events/secrets';
+import { idOf, kindOf, type StreamKind, streamName } from '../../events/streams';
+import type { LedgerEvent } from '../../events/vocabulary';
+import { command, counted } from '../../projections/finding';
+import type { StateOf } from '../../projections/models';
+import type { Rate } from '../../projections/read/rate';
+import { type Appended, appendEvents, LOCAL_SENDER, submit } from '../ledger/append';
+import type { Ledger } from '../ledger/ledger';
+import type { View } from '../ledger/read-models';
+import { chunksOf } from '../log/chunk';
+import { type Note, Notes } from './notes';
+import { type Opening, openingOf } from './opening';
+import type { ImportOptions } from './options';
+import type { Entry, Opener, Prepared } from './prepared';
+import type { SourceFile } from './source-file';
+import { VerdictCheck } from './verdict-check';
+
+export interface ImportReport extends Appended {
+  dryRun: boolean;
+  sources: { source: string; sha256: string; format: string; mapping?: Record<string, string> }[];
+  reads: { read: string; policy: Policy; rate: Rate }[];
+  sets: string[];
+  runs: string[];
+  studies: string[];
+  notes: Note[];
+}
+
+/** A dry run writes to a scratch ledger, into which each stream that it touches is first copied from `original`. */
+export interface Target {
+  ledger: Ledger;
+  rehearsal?: { original?: Ledger };
+}
+
+const EVENTS_A_COMMIT = 4000;
+
+const placeOf = ({ place }: Entry): string => (typeof place === 'number' ? `line ${place}` : place);
+
+/** Stores prepared sources, and keeps the account of one `import`. */
+export class Importer {
+  readonly notes: Notes = new Notes();
+  private readonly verdicts = new VerdictCheck(this.notes);
+  private readonly counts: Appended = { appended: 0, duplicates: 0 };
+  private readonly sources: ImportReport['sources'] = [];
+  private readonly touched = new Set<string>();
+  private readonly reads = new Map<string, ImportReport['reads'][number]>();
+
+  constructor(private readonly target: Target) {}
+
+  async stateOf<Kind extends StreamKind>(kind: Kind, id: string): Promise<StateOf<Kind>> {
+    await this.touch(streamName(kind, id));
+    return (await this.target.ledger.load(kind, id)).state;
+  }
+
+  async store(prepared: Prepared, options: ImportOptions): Promise<void> {
+    const { ledger } = this.target;
+    const { file, format, mapping, reads } = prepared;
+    const openings = new Map<string, Opening>();
+    const surplusBefore = new Map<string, number>();
+    for (const planned of reads) {
+      const state = await this.stateOf('read', planned.id);
+      openings.set(planned.id, openingOf(planned, prepared, options, state));
+      const set = state.opened?.set ?? planned.set ?? options.set;
+      if (set !== undefined) await this.touch(streamName('set', set));
+      if (state.itemIndex.size > 0)
+        surplusBefore.set(planned.id, (await ledger.view('read', planned.id)).rate.draws.surplus);
+    }
+    const openers: LedgerEvent[] = [];
+    for (const opener of prepared.openers ?? []) if (await this.isNew(opener, prepared, options)) openers.push(opener);
+
+    this.add(await appendEvents(ledger, [...openers, ...[...openings.values()].flatMap(({ events }) => events)]));
+    await this.storeEntries(prepared, openings);
+    const finishes = reads.map(({ id }): LedgerEvent => ({ type: 'import.finished', read: id, sha256: file.sha256 }));
+    this.add(await appendEvents(ledger, finishes));
+
+    this.sources.push({ source: file.source, sha256: file.sha256, format, mapping });
+    for (const planned of reads) {
+      const view = await ledger.view('read', planned.id);
+      planned.check?.(view);
+      this.review(view, surplusBefore.get(planned.id) ?? 0);
+    }
+  }
+
+  report(): ImportReport {
+    this.verdicts.finish();
+    const idsOf = (kind: StreamKind): string[] => [...this.touched].filter((name) => kindOf(name) === kind).map(idOf);
+    return {
+      dryRun: this.target.rehearsal !== undefined,
+      sources: this.sources,
+      ...this.counts,
+      reads: [...this.reads.values()],
+      sets: idsOf('set'),
+      runs: idsOf('run'),
+      studies: idsOf('study'),
+      notes: this.notes.list(),
+    };
+  }
+
+  /** Throws where a default id would put the source into a set or a run that came from elsewhere. */
+  private async isNew(opener: Opener, { file }: Prepared, options: ImportOptions): Promise<boolean> {
+    const [kind, id] = opener.type === 'set.opened' ? (['set', opener.set] as const) : (['run', opener.run] as const);
+    const state = await this.stateOf(kind, id);
+    const earlier =
+      'launches' in state ? state.launches.map(({ started }) => started) : state.opened ? [state.opened] : [];
+    const origins = earlier.map((event) => (event?.meta ?? {}) as Partial<SourceFile>);
+    if (origins.some(({ sha256 }) => sha256 === file.sha256)) return false;
+    const isNamed = options[kind] !== undefined || (kind === 'set' && options.read !== undefined);
+    if (origins.length > 0 && !isNamed && !origins.some(({ source }) => source === maskSecrets(file.source))) {
+      throw new LedgerError(
+        'conflict',
+        `There is already a ${kind} ${id}, from another source. Name one with --${kind} ID.`,
+      );
+    }
+    opener.meta = { source: file.source, sha256: file.sha256 };
+    return kind === 'run' || earlier.length === 0;
+  }
+
+  private async storeEntries(prepared: Prepared, openings: Map<string, Opening>): Promise<void> {
+    let [entries, checked, characters]: [Entry[], CheckedEvent[], number] = [[], [], 0];
+    let storing = Promise.resolve();
+    for await (const batch of prepared.entries()) {
+      for (const entry of batch) {
+        const submission = this.check(entry, openings);
+        if (!submission) continue;
+        if (!this.touched.has(submission.stream)) await this.touch(submission.stream);
+        entries.push(entry);
+        checked.push(submission);
+        characters += submission.json.length;
+      }
+      if (checked.length < EVENTS_A_COMMIT && characters < 1000 * EVENTS_A_COMMIT) continue;
+      // One batch is stored while the next is read.
+      await storing;
+      storing = this.commit(entries, checked);
+      storing.catch(() => undefined);
+      [entries, checked, characters] = [[], [], 0];
+    }
+    await storing;
+    await this.commit(entries, checked);
+  }
+
+  private check(entry: Entry, openings: Map<string, Opening>): CheckedEvent | undefined {
+    try {
+      if (entry.label === undefined) return checkEvent(entry.event, false);
+      const attempt = entry.event as AttemptEvent;
+      const { policy } = openings.get(attempt.read)!;
+      return checkEvent(
+        this.verdicts.check(attempt, entry.label, policy, () => placeOf(entry)),
+        false,
+      );
+    } catch (error) {
+      if (!isLedgerError(error)) throw error;
+      return void this.notes.say('refused', error.message, placeOf(entry));
+    }
+  }
+
+  private async commit(entries: Entry[], checked: CheckedEvent[]): Promise<void> {
+    (await submit(this.target.ledger, checked, LOCAL_SENDER)).forEach((decision, index) => {
+      const entry = entries[index]!;
+      if (decision === 'appended') this.counts.appended += 1;
+      else if (decision === 'duplicate') this.counts.duplicates += 1;
+      else this.notes.say('refused', decision.conflict, placeOf(entry));
+    });
+  }
+
+  private add({ appended, duplicates }: Appended): void {
+    this.counts.appended += appended;
+    this.counts.duplicates += duplicates;
+  }
+
+  private async touch(stream: string): Promise<void> {
+    if (this.touched.has(stream)) return;
+    this.touched.add(stream);
+    const { ledger, rehearsal } = this.target;
+    if (!rehearsal?.original) return;
+    for await (const chunk of chunksOf(rehearsal.original.log, stream)) await ledger.log.append([chunk]);
+  }
+
+  private review({ id, rate, policy, instrument, set }: View<'read'>, surplusBefore: number): void {
+    this.reads.set(id, { read: id, policy, rate });
+    const changed = rate.draws.surplus - surplusBefore;
+    if (changed > 0) {
+      const message = `${counted(changed, 'slot')} already had a score and came again with another record. The first counts.`;
+      this.notes.say('disagreement', `${message} See ${command`audit ${id} --outcome surplus`}`);
+    }
+    const limits = [
+      rate.draws.imported > 0 &&
+        'Some scores came without a reply: a new threshold can be replayed on them, a new parser cannot.',
+      set === null && 'The judged texts are not in the ledger, so lost draws cannot be judged again.',
+      instrument?.rubric === null &&
+        'The rubric is unknown, so a comparison cannot check it. --rubric FILE records one on a new read.',
+      rate.firstAttempt === null && 'A re-judge overwrote some slots, so the first-attempt rate is unknown.',
+    ];
+    for (const limit of limits) if (limit) this.notes.say('limit', limit, id);
+  }
+}

@@ -1,0 +1,108 @@
+import { LedgerError } from '../../events/errors';
+import type { ImportStarted } from '../../events/import.events';
+import { DEFAULT_POLICY, type Policy, policyHash, resolvePolicy } from '../../events/policy';
+import type { ReadOpened } from '../../events/read.events';
+import { maskSecrets } from '../../events/secrets';
+import { command, counted } from '../../projections/finding';
+import type { ReadState } from '../../projections/read/read.fold';
+import { changedPolicy } from '../../projections/read/replay';
+import type { ImportOptions } from './options';
+import type { PlannedRead, Prepared } from './prepared';
+import { ask } from './source-file';
+
+export interface Opening {
+  /** What the read still lacks. */
+  events: (ReadOpened | ImportStarted)[];
+  /** The policy that the read was opened with. It never changes, so neither do the events that a file becomes. */
+  policy: Policy;
+}
+
+const UNKNOWN_JUDGE = 'unknown';
+
+/** How an import begins on a read. Throws where it would mix two instruments or two experiments. */
+export function openingOf(planned: PlannedRead, prepared: Prepared, options: ImportOptions, state: ReadState): Opening {
+  const { file, format, mapping } = prepared;
+  if (options.judgeModel && planned.judgeModel && options.judgeModel !== planned.judgeModel) {
+    throw ask(`${file.source} says that the judge was ${planned.judgeModel}, not ${options.judgeModel}.`);
+  }
+  const events: Opening['events'] = [];
+  if (state.opened) checkFits(planned, prepared, options, state);
+  else events.push(openedEvent(planned, options));
+  if (!state.imports.some(({ sha256 }) => sha256 === file.sha256)) {
+    const { source, sha256 } = file;
+    const [overwritten, cached] = [planned.overwritten || undefined, planned.cached || undefined];
+    events.push({ type: 'import.started', read: planned.id, source, sha256, format, mapping, overwritten, cached });
+  }
+  return { events, policy: resolvePolicy((state.opened ?? (events[0] as ReadOpened)).policy) };
+}
+
+export const givesScale = ({ policy: change }: ImportOptions): boolean =>
+  Boolean(change?.policy ?? change?.overrides.range ?? change?.overrides.labels);
+
+function openedEvent(planned: PlannedRead, options: ImportOptions): ReadOpened {
+  if (planned.scaleQuestion && !givesScale(options)) throw ask(planned.scaleQuestion);
+  const own = resolvePolicy(planned.policy);
+  const policy = options.policy ? changedPolicy(planned.id, own, options.policy) : own;
+  const subject = { ...planned.subject, ...options.subject };
+  return {
+    type: 'read.opened',
+    read: planned.id,
+    judgeModel: planned.judgeModel ?? options.judgeModel ?? UNKNOWN_JUDGE,
+    draws: planned.draws,
+    rubric: options.rubric,
+    maxTokens: options.maxTokens ?? planned.maxTokens,
+    set: planned.set ?? options.set,
+    items: options.items ?? planned.items,
+    policy: policyHash(policy) === policyHash(DEFAULT_POLICY) ? undefined : policy,
+    subject: Object.keys(subject).length > 0 ? subject : undefined,
+  };
+}
+
+function checkFits(
+  planned: PlannedRead,
+  { file, mapping = {} }: Prepared,
+  options: ImportOptions,
+  state: ReadState,
+): void {
+  const [opened, { id, imports, itemIndex }] = [state.opened!, state];
+  const refuse = (cause: string, remedy = 'Import into a new read with --read ID.'): never => {
+    throw new LedgerError('conflict', `Read ${id} already exists${cause}. ${remedy}`);
+  };
+  const sameFile = imports.find(({ sha256 }) => sha256 === file.sha256);
+  const sameSource = imports.some(({ source }) => source === maskSecrets(file.source));
+  if (options.read === undefined && !sameFile && !sameSource) {
+    refuse(', from another source', 'Name a new read with --read ID, or name this one to add a later version to it.');
+  }
+
+  const instrument = {
+    'judge model': [opened.judgeModel, planned.judgeModel ?? options.judgeModel],
+    rubric: [opened.rubric, options.rubric],
+    'token budget': [opened.maxTokens, options.maxTokens],
+    set: [opened.set, options.set],
+    'number of items': [opened.items, options.items],
+  };
+  for (const [name, [held, given]] of Object.entries(instrument)) {
+    if (given !== undefined && given !== held)
+      refuse(held === undefined ? `, with no ${name}` : `, with another ${name}`);
+  }
+  if (planned.draws > opened.draws) {
+    refuse(`, with ${counted(opened.draws, 'draw')} an item where this source has ${planned.draws}`);
+  }
+  const isHeld = (held: Policy): boolean => policyHash(changedPolicy(id, held, options.policy!)) === policyHash(held);
+  if (options.policy && ![state.policy, resolvePolicy(opened.policy)].some(isHeld)) {
+    refuse(', under another policy', `Change it with ${command`replay ${id} --adopt`} and the same policy options.`);
+  }
+
+  // A later version may gain or lose a column, but it must name its slots in the same way.
+  const earlier = sameFile ?? imports.findLast((record) => record.mapping.item && mapping.item);
+  for (const role of sameFile ? Object.keys({ ...mapping, ...sameFile.mapping }) : ['item', 'draw']) {
+    if (earlier && earlier.mapping[role] !== mapping[role]) {
+      refuse(`, and took its ${role} from ${earlier.mapping[role] ?? 'no column'}, not ${mapping[role] ?? 'none'}`);
+    }
+  }
+  let newItems = 0;
+  for (const item of planned.itemIds) if (!itemIndex.has(item)) newItems += 1;
+  if (newItems > 0 && itemIndex.size + newItems > (opened.items ?? Infinity)) {
+    refuse(`, with ${counted(opened.items!, 'item')}, and this source holds ${newItems} that are not among them`);
+  }
+}

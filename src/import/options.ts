@@ -1,0 +1,35 @@
+import type { Subject } from '../../events/read.events';
+import type { PolicyChange } from '../../projections/read/replay';
+
+/** The columns of a table, by what they hold. */
+export interface ColumnOptions {
+  item?: string;
+  question?: string;
+  draw?: string;
+  score?: string;
+  /** False leaves a column of replies unread. */
+  reply?: string | false;
+  error?: string;
+  splitBy?: string;
+  rowsAreItems?: boolean;
+  repeatsAreDraws?: boolean;
+}
+
+/** What the user tells an import, because the source does not. */
+export interface ImportOptions extends ColumnOptions {
+  read?: string;
+  set?: string;
+  run?: string;
+  study?: string;
+  judgeModel?: string;
+  /** Its text. */
+  rubric?: string;
+  maxTokens?: number;
+  items?: number;
+  policy?: PolicyChange;
+  subject?: Subject;
+  scorer?: string;
+  idPattern?: string;
+  requests?: string;
+  as?: 'draws' | 'completions';
+}

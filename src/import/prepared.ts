@@ -1,0 +1,53 @@
+import type { PolicySpec, Subject } from '../../events/read.events';
+import type { RunStarted } from '../../events/run.events';
+import type { SetOpened } from '../../events/set.events';
+import type { LedgerEvent } from '../../events/vocabulary';
+import type { View } from '../ledger/read-models';
+import type { Notes } from './notes';
+import type { ImportOptions } from './options';
+import type { SourceFile } from './source-file';
+
+/** What a source tells of one read. */
+export interface PlannedRead {
+  id: string;
+  draws: number;
+  /** The ids of the items that it holds. */
+  itemIds: Iterable<string>;
+  /** Only where the source says how many there should be. */
+  items?: number;
+  judgeModel?: string;
+  maxTokens?: number;
+  set?: string;
+  subject?: Subject;
+  /** The source's own way of scoring, which the user's options change. */
+  policy?: PolicySpec;
+  /** What to ask the user, where the scores do not look like 0 to 100 and no scale is given. */
+  scaleQuestion?: string;
+  overwritten?: boolean;
+  cached?: boolean;
+  /** Holds the source's own totals against what the ledger made of its evidence. */
+  check?(view: View<'read'>): void;
+}
+
+export interface Entry {
+  event: LedgerEvent;
+  /** Where the source holds it: a description, or a line number. */
+  place: string | number;
+  /** The source's own verdict on an attempt, where the event does not carry it as `score`. */
+  label?: unknown;
+}
+
+/** Sets and runs have no import events, so the event that opens one records the source and its hash in `meta`. */
+export type Opener = SetOpened | RunStarted;
+
+/** A source that has been read to its end and found whole. Nothing is stored until then. */
+export interface Prepared {
+  file: SourceFile;
+  format: string;
+  mapping?: Record<string, string>;
+  reads: PlannedRead[];
+  openers?: Opener[];
+  entries(): AsyncIterable<Entry[]> | Iterable<Entry[]>;
+}
+
+export type Format = (file: SourceFile, options: ImportOptions, notes: Notes) => Promise<Prepared>;

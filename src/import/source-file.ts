@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, parse, resolve } from 'node:path';
+import { LedgerError } from '../../events/errors';
+import { MEBIBYTE } from '../../events/limits';
+import { bytesOf } from '../files';
+
+/** A row or a sample may hold much besides what becomes an event. */
+export const LARGEST_RECORD_BYTES: number = 128 * MEBIBYTE;
+
+export interface SourceFile {
+  /** Where it came from, as the ledger records it. */
+  source: string;
+  path: string;
+  /** Its name without the extension, from which default ids are made. */
+  stem: string;
+  sha256: string;
+  size: number;
+  /** The bytes that were hashed, and none that were appended since. */
+  bytes(): AsyncIterable<Buffer>;
+}
+
+export type OnBytes = (done: number, total: number) => void;
+
+export async function openSource(path: string, source: string = resolve(path), onBytes?: OnBytes): Promise<SourceFile> {
+  const hash = createHash('sha256');
+  let size = 0;
+  for await (const bytes of bytesOf(path)) {
+    hash.update(bytes);
+    size += bytes.length;
+  }
+  if (size === 0) throw new LedgerError('malformed', `${source} is empty.`);
+  async function* bytes(): AsyncGenerator<Buffer> {
+    let done = 0;
+    for await (const part of bytesOf(path, { end: size - 1 })) {
+      yield part;
+      onBytes?.((done += part.length), size);
+    }
+  }
+  return { source, path, stem: parse(source).name, sha256: hash.digest('hex'), size, bytes };
+}
+
+export const faultIn = ({ source }: SourceFile, cause: string, place?: string): LedgerError =>
+  new LedgerError('malformed', `${source}${place ? `, ${place}` : ''}: ${cause}`);
+
+/** The source can be read in more than one way, and the user must say which. */
+export const ask = (question: string): LedgerError => new LedgerError('usage', `${question}\nNothing was imported.`);
+
+export async function withScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), 'drawledger-import-'));
+  try {
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
