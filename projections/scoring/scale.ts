@@ -7,6 +7,7 @@ export type Reading = number | 'refusal' | 'unusable';
 export interface Scale {
   /** The keys under which a JSON object states a verdict. */
   keys: string[];
+  highest: number;
   read(value: unknown): Reading;
   /** Finds verdicts that are announced in the middle of prose, such as `GRADE: C`. */
   announced?: RegExp;
@@ -16,7 +17,7 @@ const DECIMAL = /^[+-]?(?:\d+(?:\.\d+)?|\.\d+)$/;
 
 export const isRefusal = (value: unknown): boolean => typeof value === 'string' && /^\s*refusal\s*$/i.test(value);
 
-const numericScale: Scale = {
+const numericScale: Omit<Scale, 'highest'> = {
   keys: ['score'],
   read(value) {
     if (typeof value === 'number') return value + 0;
@@ -26,7 +27,7 @@ const numericScale: Scale = {
   },
 };
 
-function labelScale(labels: Record<string, number>): Scale {
+function labelScale(labels: Record<string, number>): Omit<Scale, 'highest'> {
   const numbers = new Map(Object.entries(labels).map(([label, number]) => [label.trim().toLowerCase(), number]));
   const anyLabel = [...numbers.keys()]
     .sort((a, b) => b.length - a.length)
@@ -44,4 +45,7 @@ function labelScale(labels: Record<string, number>): Scale {
   };
 }
 
-export const scaleOf = ({ labels }: Parser): Scale => (labels ? labelScale(labels) : numericScale);
+export const scaleOf = ({ labels, range }: Parser): Scale => ({
+  ...(labels ? labelScale(labels) : numericScale),
+  highest: range[1],
+});

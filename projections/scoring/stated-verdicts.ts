@@ -12,7 +12,9 @@ export interface StatedVerdict {
 }
 
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
-const MARKED = /<score>([^<>]{0,200})<\/score>|\[\[([^[\]]{0,200})\]\]/gi;
+// Straight after a name, as in `list[[1]]`, double brackets are an index.
+const MARKED = /<score>([^<>]{0,200})<\/score>|(?<![a-z\d)])\[\[([^[\]]{0,200})\]\]/gi;
+const OUT_OF = /^[*_ ]{0,4}(?:\/|out of) ?(\d+(?:\.\d+)?)/i;
 const BROKEN = /(?:["']score["']\s{0,8}:\s{0,8}["']?|<score>\s{0,8})([+-]?[\w.]{1,64})/gi;
 const LAST_LINE = /^([*_]{0,3})((?:final score|score|rating)[*_]{0,3}:[*_ \t]*)?([^\s*_].*?)([*_]{0,3})$/i;
 const LONGEST_VERDICT_LINE = 256;
@@ -37,8 +39,10 @@ export function statedVerdicts(text: string, cutOff: boolean, scale: Scale): Sta
   prose += text.slice(prose.length);
 
   const usable = (found: StatedVerdict[]): StatedVerdict[] => found.filter(({ reading }) => reading !== 'unusable');
+  const isOnScale = ({ end }: StatedVerdict): boolean =>
+    Number(OUT_OF.exec(prose.slice(end, end + 32))?.[1] ?? scale.highest) === scale.highest;
   return verdicts.concat(
-    usable(matchedVerdicts(prose, MARKED, false, scale)),
+    usable(matchedVerdicts(prose, MARKED, false, scale)).filter(isOnScale),
     usable(matchedVerdicts(prose, BROKEN, false, scale)).map((verdict) => ({ ...verdict, broken: true })),
     scale.announced ? matchedVerdicts(prose, scale.announced, cutOff, scale) : [],
     usable(lastLineVerdict(prose, cutOff, scale)),
