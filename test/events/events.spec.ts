@@ -56,12 +56,21 @@ describe.each(Object.entries(VOCABULARY))('%s', (_, { shape }) => {
 describe('canonical JSON', () => {
   const key = fc.oneof(fc.string({ unit: 'grapheme', maxLength: 3 }), fc.constantFrom('1', '10', '9', '__proto__', ''));
   const { json } = fc.letrec((tie) => ({
-    json: fc.oneof({ maxDepth: 3 }, fc.jsonValue({ maxDepth: 0 }), fc.array(tie('json')), fc.dictionary(key, tie('json'))),
+    json: fc.oneof(
+      { maxDepth: 3 },
+      fc.jsonValue({ maxDepth: 0 }),
+      fc.array(tie('json')),
+      fc.dictionary(key, tie('json')),
+    ),
   }));
   const reversed = (value) => {
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) return value.map(reversed);
-    return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, reversed(member)]).reverse());
+    return Object.fromEntries(
+      Object.entries(value)
+        .map(([name, member]) => [name, reversed(member)])
+        .reverse(),
+    );
   };
 
   it('is what the RFC 8785 library writes, whatever the order of keys', () => {

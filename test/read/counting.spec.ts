@@ -100,7 +100,14 @@ describe('a slot', () => {
     });
     expect(await auditOf(ledger)).toMatchObject([
       { id: 'A', fired: true, attempts: [{ attempt: 1, standing: 'counted', text: '100' }] },
-      { id: 'B', fired: false, attempts: [{ standing: 'retried', status: 429 }, { attempt: 2, standing: 'counted' }] },
+      {
+        id: 'B',
+        fired: false,
+        attempts: [
+          { standing: 'retried', status: 429 },
+          { attempt: 2, standing: 'counted' },
+        ],
+      },
     ]);
   });
 
@@ -222,7 +229,10 @@ describe('a read of a set', () => {
       ...items.map((item) => replied('r', item, 0, 90)),
     ]);
 
-    const report = await send(ledger, ['r', 'new'].map((read) => opened(read, 1, { set: 's', rubric: 'Edited' })));
+    const report = await send(
+      ledger,
+      ['r', 'new'].map((read) => opened(read, 1, { set: 's', rubric: 'Edited' })),
+    );
 
     expect(report.refused).toMatchObject([{ line: 1, code: 'conflict', message: expect.stringContaining('rubric') }]);
     expect(await rateIn(ledger, 'new')).toMatchObject({ rate: null, draws: { pending: 3 } });

@@ -186,7 +186,10 @@ describe('any reply', () => {
 
   it('gives only a score that it spells out as a whole number token', () => {
     const piece = fc.oneof(
-      fc.constantFrom(...'{ } " : , [[ ]] \n . - / ** e \\ <score> </score> {"score": Score: null true'.split(' '), ' '),
+      fc.constantFrom(
+        ...'{ } " : , [[ ]] \n . - / ** e \\ <score> </score> {"score": Score: null true'.split(' '),
+        ' ',
+      ),
       fc.nat(120).map(String),
       verdict.map(({ text }) => text),
     );

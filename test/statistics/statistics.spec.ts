@@ -47,8 +47,18 @@ it("keeps the clustered interval within 0 to 1, around the rate and no narrower 
 it('has no clustered interval for one question', () => expect(clustered([3, 0], [5, 0], { k: 3, n: 5 })).toBeNull());
 
 it('pairs questions without weighting them, and counts those it leaves out', () => {
-  const pairs = [[1, 1, 0, 1], [10, 100, 60, 100], [1, 3, 2, 6], [0, 0, 1, 1]];
-  const contrast = pairedContrast(pairs.map(([k1, n1, k2, n2]) => [{ k: k1!, n: n1! }, { k: k2!, n: n2! }]));
+  const pairs = [
+    [1, 1, 0, 1],
+    [10, 100, 60, 100],
+    [1, 3, 2, 6],
+    [0, 0, 1, 1],
+  ];
+  const contrast = pairedContrast(
+    pairs.map(([k1, n1, k2, n2]) => [
+      { k: k1!, n: n1! },
+      { k: k2!, n: n2! },
+    ]),
+  );
   expect(contrast).toMatchObject({ mean: near(1 / 6), questions: 3, excluded: 1, up: 1, down: 1, ties: 1, p: 1 });
 });
 

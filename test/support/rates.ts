@@ -20,3 +20,10 @@ export async function auditOf(ledger: Ledger, read = 'r', request = {}) {
 }
 
 export const near = (value: number, digits = 10) => expect.closeTo(value, digits);
+
+/** The folder of a closed ledger that holds these events. */
+export async function folderWith(events: unknown[]) {
+  const ledger = await ledgerWith(events);
+  await ledger.close();
+  return ledger.location;
+}
