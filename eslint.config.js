@@ -1,5 +1,6 @@
 const js = require('@eslint/js');
 const { defineConfig } = require('eslint/config');
+const reactHooks = require('eslint-plugin-react-hooks');
 const typescript = require('typescript-eslint');
 
 const edge = {
@@ -16,6 +17,16 @@ const domainRules = (folders) => ({
   'no-restricted-properties': ['error', { object: 'Date', property: 'now' }, { object: 'Math', property: 'random' }],
 });
 
+const serverCode = {
+  regex: '^(\\.\\./)+src/',
+  allowTypeImports: true,
+  message: 'The explorer takes only types from the server, and asks it for the rest over GraphQL.',
+};
+const rawHtml = {
+  selector: ':matches(Identifier, JSXIdentifier)[name=/innerHTML|outerHTML|insertAdjacentHTML/i]',
+  message: 'Ids and replies are untrusted, so the explorer never parses a string as markup.',
+};
+
 module.exports = defineConfig(
   { ignores: ['dist', 'coverage', '**/node_modules'] },
   js.configs.recommended,
@@ -27,6 +38,15 @@ module.exports = defineConfig(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-floating-promises': 'error',
+    },
+  },
+  {
+    files: ['web/src/**/*.{ts,tsx}'],
+    extends: [reactHooks.configs.flat.recommended],
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-restricted-imports': ['error', { patterns: [serverCode] }],
+      'no-restricted-syntax': ['error', rawHtml],
     },
   },
   { files: ['projections/**'], rules: domainRules('src') },

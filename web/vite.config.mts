@@ -10,5 +10,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 1000,
     license: { fileName: 'licenses.md' },
+    // Libraries mark themselves "use client", which means nothing where there is no server rendering.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
 });

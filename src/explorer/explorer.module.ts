@@ -4,8 +4,9 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { packagePath } from '../package-root';
 import { ExplorerController } from './explorer.controller';
+import { ExplorerResolver } from './explorer.resolver';
 
-@Module({ controllers: [ExplorerController] })
+@Module({ controllers: [ExplorerController], providers: [ExplorerResolver] })
 export class ExplorerModule implements OnModuleInit {
   constructor(private readonly host: HttpAdapterHost) {}
 

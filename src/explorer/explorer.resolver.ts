@@ -1,0 +1,49 @@
+import { Args, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
+import { type Caller, CurrentCaller, Needs } from '../api/access';
+import { ReadType } from '../api/reads/read.types';
+import type { DatedRead } from '../api/reads/reads.resolver';
+import { watch } from '../api/watch';
+import { Ledger } from '../ledger/ledger';
+import { pageOfList } from '../ledger/page';
+import { scoredRead } from '../ledger/reads';
+import { ScoreBinType, SideBySideArgs, SideBySideType, StretchType } from './explorer.types';
+import { itemPairsOf } from './item-pairs';
+import { type ScoreBin, scoreBinsOf, type Stretch, timelineOf } from './read-shapes';
+
+/** What the explorer draws beyond the rest of the API. Each answer stays small however large the read. */
+@Needs('read')
+@Resolver(() => ReadType)
+export class ExplorerResolver {
+  constructor(private readonly ledger: Ledger) {}
+
+  @Subscription(() => String, {
+    description: 'An opaque mark of the end of the log: at once, and again whenever anything is appended.',
+    resolve: (mark) => mark,
+  })
+  ledgerChanged(@CurrentCaller() caller: Caller): AsyncIterator<string> {
+    return watch(caller, async () => (await this.ledger.current()).progress().head ?? 'empty');
+  }
+
+  @Query(() => SideBySideType, {
+    nullable: true,
+    description: 'Where two reads agree and differ, item by item. Null unless they judge one set.',
+  })
+  async sideBySide(@Args() { a, b, pairings, ...page }: SideBySideArgs): Promise<SideBySideType | null> {
+    const pairs = itemPairsOf(await scoredRead(this.ledger, a), await scoredRead(this.ledger, b));
+    if (!pairs) return null;
+    const counts = { both: 0, onlyA: 0, onlyB: 0, neither: 0, unscored: 0 };
+    for (const { pairing } of pairs) counts[pairing] += 1;
+    const wanted = pairs.filter(({ pairing }) => pairings?.includes(pairing) ?? true);
+    return { ...counts, items: pageOfList(wanted, page) };
+  }
+
+  @ResolveField(() => [StretchType], { description: 'Its attempts in log order, in up to 40 equal stretches.' })
+  timeline(@Parent() { id, asOf }: DatedRead): Promise<Stretch[]> {
+    return timelineOf(this.ledger, id, asOf);
+  }
+
+  @ResolveField(() => [ScoreBinType], { description: "A histogram of its items' mean scores." })
+  async scoreBins(@Parent() { id, asOf }: DatedRead): Promise<ScoreBin[]> {
+    return scoreBinsOf(await scoredRead(this.ledger, id, asOf));
+  }
+}

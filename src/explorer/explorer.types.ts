@@ -1,0 +1,55 @@
+import { ArgsType, Float, Int, ObjectType } from '@nestjs/graphql';
+import { IsIn, IsOptional } from 'class-validator';
+import type { Drops } from '../../projections/scoring/outcome';
+import { Has, May, PageArgs, pageType } from '../api/fields';
+import { DropsType } from '../api/reads/rate.types';
+import type { Page } from '../ledger/page';
+import { type ItemPair, type Pairing, PAIRINGS } from './item-pairs';
+import type { ScoreBin, Stretch } from './read-shapes';
+
+@ObjectType('Stretch', { description: 'Consecutive attempts of a read, in log order.' })
+export class StretchType implements Stretch {
+  @Has(Int, 'The attempts that came before it.') start!: number;
+  @Has(Int, 'The attempts in it.') attempts!: number;
+  @Has(DropsType, 'Those of them that gave no score, whether or not a later attempt did.') drops!: Drops;
+  @Has(String, 'When the last of them was recorded.') endedAt!: string;
+}
+
+@ObjectType('ScoreBin', { description: 'The items whose mean score lies in one part of the scale.' })
+export class ScoreBinType implements ScoreBin {
+  @Has(Float, 'Its lower end, which only the first bin includes.') from!: number;
+  @Has(Float, 'Its upper end, included.') to!: number;
+  @Has(Int, 'Items that fire.') fired!: number;
+  @Has(Int, 'Items that do not.') notFired!: number;
+}
+
+@ObjectType('ItemPair', { description: 'One completion under two reads.' })
+class ItemPairType implements ItemPair {
+  @Has(String, 'Its id.') id!: string;
+  @May(Float, 'Its mean score in read A.') a!: number | null;
+  @May(Float, 'Its mean score in read B.') b!: number | null;
+  @Has(String, `Where it fires: one of ${PAIRINGS.join(', ')}.`) pairing!: Pairing;
+}
+
+const ItemPairPage = pageType(ItemPairType, 'ItemPair');
+
+@ObjectType('SideBySide', { description: 'Two reads of one set, item by item.' })
+export class SideBySideType implements Record<Pairing, number> {
+  @Has(Int, 'Items that fire in both.') both!: number;
+  @Has(Int, 'Items that fire in A alone.') onlyA!: number;
+  @Has(Int, 'Items that fire in B alone.') onlyB!: number;
+  @Has(Int, 'Items that fire in neither.') neither!: number;
+  @Has(Int, 'Items that lack a score in one of them, or in both.') unscored!: number;
+  @Has(ItemPairPage, 'The items that were asked for.') items!: Page<ItemPair>;
+}
+
+@ArgsType()
+export class SideBySideArgs extends PageArgs {
+  @Has(String, 'A read.') a!: string;
+  @Has(String, 'Another read of its set.') b!: string;
+
+  @May([String], `List only the items with these pairings: ${PAIRINGS.join(', ')}.`)
+  @IsOptional()
+  @IsIn(PAIRINGS, { each: true })
+  pairings?: Pairing[];
+}

@@ -1,0 +1,64 @@
+import { fires } from '../../projections/scoring/firing';
+import { addDrop, type DropClass, type Drops, noDrops, OUTCOMES } from '../../projections/scoring/outcome';
+import { streamName } from '../../events/streams';
+import type { ReadState } from '../../projections/read/read.fold';
+import { streamsAsOf } from '../ledger/as-of';
+import type { Folded } from '../ledger/fold';
+import type { Ledger } from '../ledger/ledger';
+import type { ScoredRead } from '../ledger/read-models';
+
+const STRETCHES = 40;
+const SCORE_BINS = 20;
+
+/** Consecutive attempts of a read, in log order. */
+export interface Stretch {
+  /** The attempts that came before it. */
+  start: number;
+  attempts: number;
+  drops: Drops;
+  endedAt: string;
+}
+
+/** Stretches hold equal numbers of attempts, not equal times: an import takes a second, and a closure comes days later. */
+export async function timelineOf(ledger: Ledger, id: string, asOf?: string): Promise<Stretch[]> {
+  const read = (await (await streamsAsOf(ledger, asOf))(streamName('read', id))) as Folded<ReadState>;
+  const { outcome, revision } = read.state.attempts;
+  const total = outcome.length;
+  const size = Math.ceil(total / STRETCHES);
+  const stretches: Stretch[] = [];
+  for (let start = 0; start < total; start += size) {
+    const end = Math.min(total, start + size);
+    const drops = noDrops();
+    for (const index of outcome.slice(start, end)) {
+      if (OUTCOMES[index] !== 'kept') addDrop(drops, OUTCOMES[index] as DropClass);
+    }
+    const { recordedAt } = await ledger.records.recordAt(read, revision[end - 1]!);
+    stretches.push({ start, attempts: end - start, drops, endedAt: new Date(recordedAt).toISOString() });
+  }
+  return stretches;
+}
+
+export interface ScoreBin {
+  from: number;
+  to: number;
+  fired: number;
+  notFired: number;
+}
+
+/** A bin holds its upper end, so that under the default rule no bin has items on both sides of the threshold. */
+export function scoreBinsOf({ view: { policy }, scores }: ScoredRead): ScoreBin[] {
+  const [low, high] = policy.range;
+  const edge = (bin: number): number => low + ((high - low) * bin) / SCORE_BINS;
+  const bins = Array.from({ length: SCORE_BINS }, (_, bin) => ({
+    from: edge(bin),
+    to: edge(bin + 1),
+    fired: 0,
+    notFired: 0,
+  }));
+  for (const mean of scores.means) {
+    if (Number.isNaN(mean)) continue;
+    const bin = bins.find(({ to }) => mean <= to) ?? bins.at(-1)!;
+    bin[fires(mean, policy) ? 'fired' : 'notFired'] += 1;
+  }
+  return bins;
+}

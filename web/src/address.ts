@@ -1,0 +1,26 @@
+import { useLocation, useSearchParams } from 'react-router';
+
+export type Parameters = Record<string, string | number | null | undefined>;
+
+/** Ids go in the query and not the path, since they may hold slashes, dots and percent signs. */
+export function pathTo(view: string, parameters: Parameters = {}): string {
+  const given = Object.entries(parameters).filter(([, value]) => value != null && value !== '');
+  const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+  return `/${view}${query && `?${query}`}`;
+}
+
+export const toRead = (id: string, more?: Parameters): string => pathTo('read', { id, ...more });
+export const toSet = (id: string, more?: Parameters): string => pathTo('set', { id, ...more });
+export const toRun = (id: string): string => pathTo('run', { id });
+export const toStudy = (id: string): string => pathTo('study', { id });
+export const toLineage = (ref: string): string => pathTo('lineage', { ref });
+
+/** For a link that the router does not draw, as in a plot. */
+export const hrefOf = (path: string): string => `#${path}`;
+
+/** The view's parameters, which are all of its state, and the path to the same view with some of them changed. */
+export function useAddress(): [Record<string, string | undefined>, (changes: Parameters) => string] {
+  const parameters = Object.fromEntries(useSearchParams()[0]);
+  const view = useLocation().pathname.slice(1);
+  return [parameters, (changes) => pathTo(view, { ...parameters, ...changes })];
+}

@@ -1,0 +1,18 @@
+// Selections that several views share. Each matches the server's type of the same name.
+
+export const ESTIMATE = 'k n items rate wilson95 bounds';
+export const DROPS = 'transport content apiRefusal invalidRequest byClass';
+export const FINDING = 'code level message remedy';
+export const POLICY = 'range labels pattern threshold direction';
+export const SUBJECT = 'run model step checkpoint tier context';
+export const INSTRUMENT = 'judgeModel rubric draws maxTokens predicate';
+export const PAGE = 'totalCount pageInfo { hasNextPage endCursor }';
+export const COMPLETION = 'set item question tranche prompt text failure checkpoint hash';
+
+export const RATE = `read ${ESTIMATE} size meanScore policy
+  clustered { se interval questions }
+  draws { planned kept pending attempts failed surplus imported }
+  drops { ${DROPS} }
+  firstAttempt { ${ESTIMATE} drops { ${DROPS} } }
+  recovery { attempts kept rate }
+  warnings { ${FINDING} }`;

@@ -1,0 +1,32 @@
+import { QueryClient, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { authorization, signOut } from './session';
+
+export const ENDPOINT = new URL('graphql', location.href);
+
+// Answers go stale only when the ledger changes, and live.ts says when it does.
+export const queries = new QueryClient({
+  defaultOptions: { queries: { retry: false, staleTime: Infinity, networkMode: 'always' } },
+});
+
+async function request<Data>(query: string, variables: object, signal: AbortSignal): Promise<Data> {
+  const response = await fetch(ENDPOINT, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', authorization: authorization() },
+    body: JSON.stringify({ query, variables }),
+    signal,
+  }).catch(() => Promise.reject(new Error('The server does not answer. Is "drawledger serve" still running?')));
+  if (response.status === 401) signOut({ refused: true });
+  const { data, errors, message } = await response.json();
+  if (errors || !data) throw new Error(errors?.[0].message ?? message);
+  return data;
+}
+
+/** `view` holds variables that only move within one subject, such as a page: the old answer stays until the new one comes. */
+export function useGraphql<Data>(query: string, subject: object = {}, view: object = {}): UseQueryResult<Data> {
+  const about = JSON.stringify(subject);
+  return useQuery<Data>({
+    queryKey: [query, about, view],
+    queryFn: ({ signal }) => request(query, { ...subject, ...view }, signal),
+    placeholderData: (previous, earlier) => (earlier?.queryKey[1] === about ? previous : undefined),
+  });
+}

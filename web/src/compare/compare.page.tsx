@@ -1,0 +1,100 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { counted } from '../../../projections/finding';
+import type { Comparison } from '../../../projections/read/compare';
+import { totalDrops } from '../../../projections/scoring/outcome';
+import { toRead, useAddress } from '../address';
+import { FINDING } from '../api/fields';
+import { useGraphql } from '../api/graphql';
+import { interval, pValue, signed, whole } from '../format';
+import { Instrument, type Read, READ } from '../reads/read.page';
+import { ReadInput } from '../ui/address-input';
+import { Headline } from '../ui/estimate';
+import { Findings } from '../ui/findings';
+import { Card, Facts, Loaded, Page } from '../ui/layout';
+import { SideBySide } from './side-by-side';
+
+// Unlike instruments are what this view is for. The comparison's own warning names how they differ.
+const COMPARISON = `query ($a: String!, $b: String!) {
+  a: read(id: $a) { ${READ} }
+  b: read(id: $b) { ${READ} }
+  compare(a: $a, b: $b, allowUnlike: true) {
+    delta newcombe95 p worstCase paired { questions excluded mean interval up down ties p } warnings { ${FINDING} }
+  }
+}`;
+
+export function ComparePage(): ReactNode {
+  const [{ a, b }] = useAddress();
+  return (
+    <Page title="Compare" lead="Two reads side by side: two rubrics on one set, or one rubric on two models.">
+      <Card>
+        <div className="controls">
+          <ReadInput label="Read A" parameter="a" resets={{ item: null }} placeholder="Type or choose a read" />
+          <ReadInput label="Read B" parameter="b" resets={{ item: null }} placeholder="Type or choose a read" />
+        </div>
+      </Card>
+      {a && b ? <Compared a={a} b={b} /> : <p className="hint">Choose two reads.</p>}
+    </Page>
+  );
+}
+
+function Compared(ids: { a: string; b: string }): ReactNode {
+  const query = useGraphql<{ a: Read; b: Read; compare: Omit<Comparison, 'a' | 'b'> }>(COMPARISON, ids);
+  return (
+    <Loaded query={query}>
+      {({ a, b, compare: { delta, newcombe95, p, worstCase, paired, warnings } }) => (
+        <>
+          <Findings of={warnings} />
+          <div className="columns three">
+            <Side name="A" read={a} />
+            <Side name="B" read={b} />
+            <Card title="A less B" note={`Exact test: ${pValue(p)}`}>
+              <p className="headline">
+                <strong>{signed(delta)}</strong>
+              </p>
+              <Facts
+                of={{
+                  '95% Newcombe': interval(newcombe95, signed),
+                  'Worst case': interval(worstCase, signed),
+                  'By question': paired && `${signed(paired.mean)} ${interval(paired.interval, signed)}`,
+                  'Sign test':
+                    paired &&
+                    `${paired.up} up, ${paired.down} down, ${paired.ties} tied, ${paired.excluded} left out; ${pValue(paired.p)}`,
+                }}
+              />
+            </Card>
+          </div>
+          <SideBySide {...ids} />
+          <div className="columns">
+            <Card title="Instrument A">
+              <Instrument read={a} />
+            </Card>
+            <Card title="Instrument B">
+              <Instrument read={b} />
+            </Card>
+          </div>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Side({ name, read: { id, rate } }: { name: string; read: Read }): ReactNode {
+  return (
+    <Card title={`Read ${name}`} note={<Link to={toRead(id)}>{id}</Link>}>
+      <Headline of={rate} to={toRead(id)} />
+      <Facts
+        of={{
+          '95% Wilson': interval(rate.wilson95),
+          'Worst case': interval(rate.bounds),
+          Drops: (
+            <Link to={toRead(id, { outcome: 'dropped' })}>
+              {whole(totalDrops(rate.drops))} of {counted(rate.draws.planned, 'draw')}
+            </Link>
+          ),
+          Health: rate.warnings.length > 0 && <Link to={toRead(id)}>{counted(rate.warnings.length, 'warning')}</Link>,
+        }}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,93 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { ItemPair, Pairing } from '../../../src/explorer/item-pairs';
+import type { Page } from '../../../src/ledger/page';
+import { useAddress } from '../address';
+import { PAGE } from '../api/fields';
+import { useGraphql } from '../api/graphql';
+import { score, whole } from '../format';
+import { ItemEvidence } from '../reads/item-evidence';
+import { Card, Loaded, Table } from '../ui/layout';
+import { Pager } from '../ui/paging';
+
+const PAIRS = `query ($a: String!, $b: String!, $pairings: [String!], $after: String) {
+  sideBySide(a: $a, b: $b, pairings: $pairings, first: 6, after: $after) {
+    both onlyA onlyB neither unscored items { ${PAGE} nodes { id a b pairing } }
+  }
+}`;
+
+const MEANINGS: Record<Pairing, string> = {
+  both: 'fires in both',
+  onlyA: 'fires in A alone',
+  onlyB: 'fires in B alone',
+  neither: 'fires in neither',
+  unscored: 'unscored in A or B',
+};
+
+type Pairs = Record<Pairing, number> & { items: Page<ItemPair> };
+
+export function SideBySide({ a, b }: { a: string; b: string }): ReactNode {
+  const [{ pairing, after, item }, changed] = useAddress();
+  const pairings = pairing ? [pairing] : ['onlyA', 'onlyB'];
+  const query = useGraphql<{ sideBySide: Pairs | null }>(PAIRS, { a, b }, { pairings, after });
+  return (
+    <Loaded query={query}>
+      {({ sideBySide: pairs }) => {
+        if (!pairs) return <p className="hint">These reads do not judge one set, so their items cannot be paired.</p>;
+        const shown = item ?? pairs.items.nodes[0]?.id;
+        const count = (of: Pairing): ReactNode => (
+          <Link to={changed({ pairing: of, after: null, item: null })} aria-current={pairings.includes(of)}>
+            <strong>{whole(pairs[of])}</strong> {MEANINGS[of]}
+          </Link>
+        );
+        return (
+          <>
+            <div className="columns">
+              <Card title="Agreement" note="The same completions under both instruments">
+                <div className="agreement">
+                  {count('both')}
+                  {count('onlyA')}
+                  {count('onlyB')}
+                  {count('neither')}
+                  {pairs.unscored > 0 && count('unscored')}
+                </div>
+              </Card>
+              <Card
+                title={
+                  pairing
+                    ? `Each item that ${pairing === 'unscored' ? 'is ' : ''}${MEANINGS[pairing as Pairing]}`
+                    : 'Where they disagree'
+                }
+              >
+                <Table headings={['Item', '#Mean in A', '#Mean in B', 'Result']}>
+                  {pairs.items.nodes.map((pair) => (
+                    <tr key={pair.id} className={pair.id === shown ? 'chosen' : undefined}>
+                      <th scope="row">
+                        <Link to={changed({ item: pair.id })} aria-current={pair.id === shown}>
+                          {pair.id}
+                        </Link>
+                      </th>
+                      <td className="number">{score(pair.a)}</td>
+                      <td className="number">{score(pair.b)}</td>
+                      <td>{MEANINGS[pair.pairing]}</td>
+                    </tr>
+                  ))}
+                </Table>
+                <Pager page={pairs.items} noun="item" />
+              </Card>
+            </div>
+            {shown !== undefined && (
+              <div className="columns">
+                {Object.entries({ A: a, B: b }).map(([name, read]) => (
+                  <Card key={name} title={`The judge’s words in ${name}`}>
+                    <ItemEvidence read={read} item={shown} />
+                  </Card>
+                ))}
+              </div>
+            )}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,110 @@
+import { MousePointerClick, X } from 'lucide-react';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { Link, useNavigate } from 'react-router';
+import type { ItemRow } from '../../../projections/read/audit';
+import { OUTCOMES } from '../../../projections/scoring/outcome';
+import type { Page } from '../../../src/ledger/page';
+import { useAddress } from '../address';
+import { PAGE } from '../api/fields';
+import { useGraphql } from '../api/graphql';
+import { clip, words } from '../format';
+import { Legend } from '../ui/figure';
+import { Card, Loaded } from '../ui/layout';
+import { Pager, SearchBox } from '../ui/paging';
+import { ItemEvidence } from './item-evidence';
+import { ItemGrid } from './item-grid';
+import type { Read } from './read.page';
+
+const ITEMS = `query ($id: String!, $asOf: String, $after: String, $search: String, $outcome: String, $question: String) {
+  read(id: $id, asOf: $asOf) {
+    items(first: 20, after: $after, search: $search, outcome: $outcome, question: $question) {
+      ${PAGE} nodes { id question score fired attempts { draw attempt outcome score standing } }
+    }
+  }
+}`;
+
+const FILTERS = {
+  Items: ['fired', 'not_fired', 'unscored'],
+  'With a draw that is': ['dropped', 'retried', 'surplus', 'outside', 'other_text'],
+  'With an attempt lost to': OUTCOMES.slice(1),
+};
+
+export function ItemsCard({ read: { id, policy, instrument } }: { read: Read }): ReactNode {
+  const [{ asOf, after, search, outcome, question, item, draw }, changed] = useAddress();
+  const navigate = useNavigate();
+  const query = useGraphql<{ read: { items: Page<ItemRow> } }>(
+    ITEMS,
+    { id, asOf },
+    { after, search, outcome, question },
+  );
+
+  // A figure elsewhere on the page has been followed to its evidence, which is here.
+  const anchor = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (outcome ?? question ?? item) requestAnimationFrame(() => anchor.current?.scrollIntoView({ block: 'nearest' }));
+  }, [outcome, question, item]);
+
+  const filters = (
+    <>
+      {question && (
+        <Link className="button" to={changed({ question: null, after: null })} aria-label="Show all questions">
+          Question {clip(question, 24)} <X />
+        </Link>
+      )}
+      <select
+        aria-label="Show only"
+        value={outcome ?? ''}
+        onChange={({ target }) => navigate(changed({ outcome: target.value, after: null }))}
+      >
+        <option value="">All items</option>
+        {Object.entries(FILTERS).map(([group, outcomes]) => (
+          <optgroup key={group} label={group}>
+            {outcomes.map((each) => (
+              <option key={each} value={each}>
+                {words(each)}
+              </option>
+            ))}
+          </optgroup>
+        ))}
+      </select>
+      <SearchBox label="Search items" />
+    </>
+  );
+  return (
+    <div ref={anchor} className="anchor">
+      <Card title="Items × draws" actions={filters}>
+        <div className="grid-and-evidence">
+          <Loaded query={query}>
+            {({ read: { items } }) => (
+              <>
+                <ItemGrid items={items.nodes} draws={instrument?.draws ?? 0} policy={policy} />
+                <Legend
+                  of={{
+                    'firing side': 'fired',
+                    'other side': 'not-fired',
+                    'transport drop': 'transport',
+                    'other drop': 'content',
+                    pending: 'pending',
+                    'several attempts': 'not-fired repeated',
+                  }}
+                />
+                <Pager page={items} noun="item" />
+              </>
+            )}
+          </Loaded>
+          <aside className="evidence-panel" aria-label="Evidence">
+            {item === undefined ? (
+              <p className="hint">
+                <MousePointerClick />
+                Choose a cell to see the completion and the judge’s own words.
+                <small>Arrow keys move through the grid, and Enter opens a cell.</small>
+              </p>
+            ) : (
+              <ItemEvidence read={id} asOf={asOf} item={item} draw={draw === undefined ? undefined : Number(draw)} />
+            )}
+          </aside>
+        </div>
+      </Card>
+    </div>
+  );
+}

@@ -1,0 +1,127 @@
+import { Columns2, History, SlidersHorizontal, Waypoints } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { View } from '../../../src/ledger/read-models';
+import { pathTo, toLineage, toRead, toRun, toSet, useAddress } from '../address';
+import { INSTRUMENT, POLICY, RATE, SUBJECT } from '../api/fields';
+import { useGraphql } from '../api/graphql';
+import { describeSubject, firingRule, time, whole } from '../format';
+import { Findings } from '../ui/findings';
+import { Card, Facts, Loaded, Page } from '../ui/layout';
+import { Hash, Verbatim } from '../ui/text';
+import { ItemsCard } from './items.card';
+import { QuestionsCard } from './questions.card';
+import { ClosureCard, DropsCard, RateCard } from './rate.cards';
+import { ScoresCard, TimelineCard } from './read.figures';
+
+export type Read = View<'read'> & { rubric: string | null };
+
+export const READ = `id revision head updatedAt set rejudges rubric
+  instrument { ${INSTRUMENT} } subject { ${SUBJECT} } policy { ${POLICY} } rate { ${RATE} } tokens { input output }
+  adoptions { policy { ${POLICY} } reason adoptedAt } imports { source finishedAt }`;
+
+export function ReadPage(): ReactNode {
+  const [{ id = '', asOf }, changed] = useAddress();
+  const query = useGraphql<{ read: Read }>(
+    `query ($id: String!, $asOf: String) { read(id: $id, asOf: $asOf) { ${READ} } }`,
+    { id, asOf },
+  );
+  const known = query.data?.read;
+  const actions = (
+    <>
+      <Link className="button" to={pathTo('replay', { reads: id })}>
+        <SlidersHorizontal /> Replay
+      </Link>
+      <Link className="button" to={pathTo('compare', { a: id, b: known?.rejudges })}>
+        <Columns2 /> Compare
+      </Link>
+      <Link className="button" to={toLineage(`read/${id}`)}>
+        <Waypoints /> Lineage
+      </Link>
+    </>
+  );
+  return (
+    <Page kind="Read" title={id} lead={known && describeSubject(known.subject)} actions={actions}>
+      {asOf && (
+        <p className="notice">
+          <History /> This is the read as of {asOf}. <Link to={changed({ asOf: null })}>See it as it is now</Link>
+        </p>
+      )}
+      <Loaded query={query}>
+        {({ read }) => (
+          <>
+            <Findings of={read.rate.warnings} />
+            <div className="columns three">
+              <RateCard read={read} />
+              <ClosureCard rate={read.rate} />
+              <DropsCard rate={read.rate} />
+            </div>
+            <ItemsCard read={read} />
+            <div className="columns">
+              <ScoresCard id={id} asOf={asOf} policy={read.policy} />
+              <TimelineCard id={id} asOf={asOf} />
+            </div>
+            <QuestionsCard id={id} asOf={asOf} />
+            <div className="columns">
+              <Card title="Instrument">
+                <Instrument read={read} />
+              </Card>
+              <ProvenanceCard read={read} />
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+export function Instrument({ read: { instrument, policy, rate, rubric } }: { read: Read }): ReactNode {
+  const labels = Object.entries(policy.labels ?? {}).map((pair) => pair.join(' = '));
+  return (
+    <>
+      <Facts
+        of={{
+          Judge: instrument?.predicate
+            ? `the ${instrument.predicate} predicate`
+            : (instrument?.judgeModel ?? 'unknown'),
+          'Draws an item': instrument?.draws,
+          'Token budget': instrument?.maxTokens,
+          Scale: labels.join(', ') || policy.range.join(' to '),
+          Pattern: policy.pattern && <code>{policy.pattern}</code>,
+          'Fires when': firingRule(policy),
+          Policy: <Hash of={rate.policy} />,
+          Rubric: instrument?.rubric ? <Hash of={instrument.rubric} /> : 'not recorded',
+        }}
+      />
+      {rubric && <Verbatim>{rubric}</Verbatim>}
+    </>
+  );
+}
+
+function ProvenanceCard({ read }: { read: Read }): ReactNode {
+  const { id, set, subject, rejudges, tokens, imports, adoptions } = read;
+  const lines = (texts: ReactNode[]): ReactNode => texts.length > 0 && texts.map((text, at) => <p key={at}>{text}</p>);
+  return (
+    <Card title="Provenance">
+      <Facts
+        of={{
+          Set: set && <Link to={toSet(set)}>{set}</Link>,
+          Run: subject?.run && <Link to={toRun(subject.run)}>{subject.run}</Link>,
+          'Judges again': rejudges && <Link to={toRead(rejudges)}>{rejudges}</Link>,
+          Imported: lines(
+            imports.map(({ source, finishedAt }) => <Link to={toRead(id, { asOf: finishedAt })}>{source}</Link>),
+          ),
+          'Policy changes': lines(
+            adoptions.map(
+              ({ adoptedAt, policy, reason }) => `${time(adoptedAt)}: ${firingRule(policy)}. ${reason ?? ''}`,
+            ),
+          ),
+          Tokens: tokens.input + tokens.output > 0 && `${whole(tokens.input)} in, ${whole(tokens.output)} out`,
+          Events: whole(read.revision),
+          'Last event': time(read.updatedAt),
+          'Chain head': <Hash of={read.head} />,
+        }}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,59 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { counted } from '../../../projections/finding';
+import type { ReadSummary } from '../../../projections/read/read.summary';
+import { totalDrops } from '../../../projections/scoring/outcome';
+import { toRead } from '../address';
+import { RATE, SUBJECT } from '../api/fields';
+import { describeSubject, whole } from '../format';
+import { ESTIMATE_HEADINGS, EstimateCells } from '../ui/estimate';
+import { Table } from '../ui/layout';
+import { ListPage } from '../ui/list-page';
+import { Badge } from '../ui/text';
+
+export type ReadRow = Pick<ReadSummary, 'id' | 'subject' | 'rate'>;
+export const READ_ROW = `id subject { ${SUBJECT} } rate { ${RATE} }`;
+
+export function ReadsTable({ reads }: { reads: ReadRow[] }): ReactNode {
+  return (
+    <Table headings={['Read', ...ESTIMATE_HEADINGS, '#Drops', 'Health']}>
+      {reads.map(({ id, subject, rate }) => (
+        <tr key={id}>
+          <th scope="row">
+            <Link to={toRead(id)}>{id}</Link>
+            <small>{describeSubject(subject)}</small>
+          </th>
+          <EstimateCells of={rate} to={toRead(id)} />
+          <td className="number">
+            <Link to={toRead(id, { outcome: 'dropped' })}>{whole(totalDrops(rate.drops))}</Link>
+          </td>
+          <td title={rate.warnings.map(({ message }) => message).join('\n')}>
+            {rate.warnings.length === 0 ? (
+              <span className="quiet">sound</span>
+            ) : rate.warnings.some(({ level }) => level === 'blocking') ? (
+              <Badge tone="bad">blocking</Badge>
+            ) : (
+              <Badge tone="warn">{counted(rate.warnings.length, 'warning')}</Badge>
+            )}
+          </td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+export const ReadsPage = (): ReactNode => (
+  <ListPage<ReadRow>
+    title="Reads"
+    lead="A read is one instrument applied to one set of completions."
+    noun="read"
+    fields={READ_ROW}
+    steps={{
+      'See a simulated study, with no key or network': 'drawledger demo',
+      'Bring in the results that you already have': 'drawledger import PATH',
+      'Judge a set of completions': 'drawledger judge --set SET --read READ --rubric FILE --model MODEL --draws 5',
+    }}
+  >
+    {(reads) => <ReadsTable reads={reads} />}
+  </ListPage>
+);

@@ -1,0 +1,160 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Policy } from '../../../events/policy';
+import { counted } from '../../../projections/finding';
+import type { Estimate } from '../../../projections/read/rate';
+import type { SlotChanges } from '../../../projections/read/replay';
+import { toRead, useAddress } from '../address';
+import { ESTIMATE, PAGE, POLICY } from '../api/fields';
+import { useGraphql } from '../api/graphql';
+import { signed, whole } from '../format';
+import { ScoresCard } from '../reads/read.figures';
+import { EstimateBar, EstimateStack } from '../ui/estimate';
+import { Card, Loaded, Page, Problem, Table } from '../ui/layout';
+import { pageOf, Pager } from '../ui/paging';
+import type { Page as Rows } from '../../../src/ledger/page';
+import { ReplayControls } from './replay.controls';
+
+const VARIABLES = '$reads: [String!], $policy: PolicyInput, $threshold: Float, $direction: String';
+const replayQuery = (fields: string, more = ''): string =>
+  `query (${VARIABLES} ${more}) { replay(reads: $reads, policy: $policy, threshold: $threshold, direction: $direction) { ${fields} } }`;
+
+const BASE = replayQuery(`reads { policy { ${POLICY} } }`);
+const CHANGES = replayQuery(`reads {
+  read flippedCount before { ${ESTIMATE} } after { ${ESTIMATE} } slots { displaced reopened filled }
+}`);
+const FLIPPED = replayQuery(
+  `reads { policy { ${POLICY} } flipped(first: 24, after: $after) { ${PAGE} nodes { id } } }`,
+  '$after: String',
+);
+
+interface ReadChange {
+  read: string;
+  before: Estimate;
+  after: Estimate;
+  flippedCount: number;
+  slots: SlotChanges;
+}
+
+interface Change {
+  policy?: object;
+  threshold?: number;
+  direction?: string;
+}
+
+function parsePolicy(json: string | undefined): { policy?: object; fault?: string } {
+  try {
+    return { policy: json && JSON.parse(json) };
+  } catch (error) {
+    return { fault: `The policy is not JSON: ${(error as Error).message}` };
+  }
+}
+
+export function ReplayPage(): ReactNode {
+  const [{ reads, policy: json, threshold, direction }] = useAddress();
+  const { policy, fault } = parsePolicy(json);
+  const base = useGraphql<{ replay: { reads: { policy: Policy }[] } }>(BASE, { reads }, { policy });
+  const change = { policy, threshold: threshold === undefined ? undefined : Number(threshold), direction };
+  return (
+    <Page
+      title="Replay"
+      lead="What the stored replies would say under another rule. It calls no judge and writes nothing."
+    >
+      <ReplayControls base={base.data?.replay.reads[0]?.policy} />
+      {fault ? <Problem>{fault}</Problem> : <Changes change={change} />}
+    </Page>
+  );
+}
+
+const isChanged = ({ flippedCount, slots }: ReadChange): boolean =>
+  flippedCount + slots.displaced + slots.reopened + slots.filled > 0;
+
+function Changes({ change }: { change: Change }): ReactNode {
+  const [{ reads, after, focus }, changed] = useAddress();
+  const query = useGraphql<{ replay: { reads: ReadChange[] } }>(CHANGES, { reads }, change);
+  return (
+    <Loaded query={query}>
+      {({ replay }) => {
+        const page = pageOf(
+          replay.reads.toSorted((a, b) => b.flippedCount - a.flippedCount),
+          after,
+          10,
+        );
+        const focused = (replay.reads.find(({ read }) => read === focus) ?? page.nodes[0])?.read;
+        return (
+          <>
+            <Card
+              title="Rates"
+              note={`${whole(replay.reads.filter(isChanged).length)} of ${counted(replay.reads.length, 'read')} would change`}
+            >
+              <Table headings={['Read', 'Now', 'Replayed', 'Now, above replayed', '#Change', '#Items flipped']}>
+                {page.nodes.map(({ read, before, after, flippedCount, slots }) => {
+                  const evidence = changed({ focus: read, flippedAfter: null });
+                  const moved = Object.entries(slots).filter(([, count]) => count > 0);
+                  return (
+                    <tr key={read} className={read === focused ? 'chosen' : undefined}>
+                      <th scope="row">
+                        <Link to={toRead(read)}>{read}</Link>
+                        <small>{moved.map(([how, count]) => `${counted(count, 'slot')} ${how}`).join(', ')}</small>
+                      </th>
+                      <td>
+                        <EstimateStack of={before} to={toRead(read)} />
+                      </td>
+                      <td>
+                        <EstimateStack of={after} to={evidence} />
+                      </td>
+                      <td className="bar before-and-after">
+                        <EstimateBar of={before} />
+                        <EstimateBar of={after} />
+                      </td>
+                      <td className="number">
+                        {signed(before.rate === null || after.rate === null ? null : after.rate - before.rate)}
+                      </td>
+                      <td className="number">
+                        <Link to={evidence}>{whole(flippedCount)}</Link>
+                      </td>
+                    </tr>
+                  );
+                })}
+              </Table>
+              <Pager page={page} noun="read" />
+            </Card>
+            {focused !== undefined && <FlippedItems read={focused} change={change} />}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function FlippedItems({ read, change }: { read: string; change: Change }): ReactNode {
+  const [{ flippedAfter }] = useAddress();
+  const query = useGraphql<{ replay: { reads: [{ policy: Policy; flipped: Rows<{ id: string }> }] } }>(
+    FLIPPED,
+    {},
+    { reads: read, ...change, after: flippedAfter },
+  );
+  const own = useGraphql<{ replay: { reads: [{ policy: Policy }] } }>(BASE, {}, { reads: read }).data?.replay.reads[0];
+  return (
+    <Loaded query={query}>
+      {({ replay }) => {
+        const [{ policy, flipped }] = replay.reads;
+        return (
+          <div className="columns">
+            <Card title="Items that flip" note={`In ${read}`}>
+              <ul className="chips">
+                {flipped.nodes.map(({ id }) => (
+                  <li key={id}>
+                    <Link to={toRead(read, { item: id })}>{id}</Link>
+                  </li>
+                ))}
+              </ul>
+              <Pager page={flipped} noun="item" cursor="flippedAfter" />
+            </Card>
+            {own && !change.policy && <ScoresCard id={read} policy={own.policy} replayed={policy} />}
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,81 @@
+import { Waypoints } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { command } from '../../../projections/finding';
+import type { Completion } from '../../../src/ledger/audit';
+import type { Page as Rows } from '../../../src/ledger/page';
+import type { View } from '../../../src/ledger/read-models';
+import { toLineage, useAddress } from '../address';
+import { COMPLETION, PAGE } from '../api/fields';
+import { useGraphql } from '../api/graphql';
+import { NOTHING, whole } from '../format';
+import { READ_ROW, type ReadRow, ReadsTable } from '../reads/reads.page';
+import { Card, Empty, Loaded, Page, Table } from '../ui/layout';
+import { Pager } from '../ui/paging';
+import { Badge } from '../ui/text';
+import { purposeOf, SET } from './sets.page';
+
+const QUERY = `query ($id: String!, $after: String) {
+  set(id: $id) {
+    ${SET} tranches { tranche requested generated failed } reads { ${READ_ROW} }
+    completions(first: 20, after: $after) { ${PAGE} nodes { ${COMPLETION} } }
+  }
+}`;
+
+type SetDetail = View<'set'> & { reads: ReadRow[]; completions: Rows<Completion> };
+
+export function SetPage(): ReactNode {
+  const [{ id = '', after }] = useAddress();
+  const query = useGraphql<{ set: SetDetail }>(QUERY, { id }, { after });
+  const lineage = (
+    <Link className="button" to={toLineage(`set/${id}`)}>
+      <Waypoints /> Lineage
+    </Link>
+  );
+  return (
+    <Page kind="Set" title={id} lead={query.data && purposeOf(query.data.set)} actions={lineage}>
+      <Loaded query={query}>
+        {({ set: { reads, tranches, completions } }) => (
+          <>
+            <Card title="Reads of this set">
+              {reads.length > 0 ? (
+                <ReadsTable reads={reads} />
+              ) : (
+                <Empty
+                  title="Nothing has judged it yet"
+                  steps={{ 'Judge it': command`judge --set ${id} --read READ --rubric FILE --model MODEL --draws 5` }}
+                />
+              )}
+            </Card>
+            <Card title="Tranches">
+              <Table headings={['Tranche', '#Requested', '#Generated', '#Failed']}>
+                {tranches.map(({ tranche, requested, generated, failed }) => (
+                  <tr key={tranche}>
+                    <th scope="row">{tranche === 1 ? '1, the first sample' : `${tranche}, a top-up`}</th>
+                    <td className="number">{requested === null ? NOTHING : whole(requested)}</td>
+                    <td className="number">{whole(generated)}</td>
+                    <td className="number">{whole(failed)}</td>
+                  </tr>
+                ))}
+              </Table>
+            </Card>
+            <Card title="Completions">
+              <Table headings={['Item', 'Prompt', 'Completion']}>
+                {completions.nodes.map(({ item, prompt, text, failure }) => (
+                  <tr key={item} className="texts">
+                    <th scope="row">{item}</th>
+                    <td>
+                      <pre>{prompt}</pre>
+                    </td>
+                    <td>{text === null ? <Badge tone="bad">failed: {failure}</Badge> : <pre>{text}</pre>}</td>
+                  </tr>
+                ))}
+              </Table>
+              <Pager page={completions} noun="item" />
+            </Card>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,127 @@
+import type { UseQueryResult } from '@tanstack/react-query';
+import { CircleAlert } from 'lucide-react';
+import { Fragment, type ReactNode } from 'react';
+import { Command } from './text';
+
+interface PageProps {
+  title: string;
+  kind?: string;
+  lead?: ReactNode;
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Page({ title, kind, lead, actions, children }: PageProps): ReactNode {
+  return (
+    <>
+      <title>{`${title} · Drawledger`}</title>
+      <header className="page-head">
+        <div>
+          {kind && <p className="kind">{kind}</p>}
+          <h1>{title}</h1>
+          {lead && <p className="quiet">{lead}</p>}
+        </div>
+        <div className="actions">{actions}</div>
+      </header>
+      {children}
+    </>
+  );
+}
+
+interface CardProps {
+  title?: string;
+  note?: ReactNode;
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function Card({ title, note, actions, children }: CardProps): ReactNode {
+  return (
+    <section className="card" aria-label={title}>
+      {(title || actions) && (
+        <header>
+          <div>
+            {title && <h2>{title}</h2>}
+            {note && <p className="quiet">{note}</p>}
+          </div>
+          <div className="actions">{actions}</div>
+        </header>
+      )}
+      {children}
+    </section>
+  );
+}
+
+/** Named values. One with nothing to say is left out. */
+export function Facts({ of }: { of: Record<string, ReactNode> }): ReactNode {
+  return (
+    <dl className="facts">
+      {Object.entries(of)
+        .filter(([, value]) => value || value === 0)
+        .map(([name, value]) => (
+          <Fragment key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </Fragment>
+        ))}
+    </dl>
+  );
+}
+
+/** A heading that starts with `#` is over numbers, and is set to the right. */
+export function Table({ headings, children }: { headings: string[]; children: ReactNode }): ReactNode {
+  return (
+    <div className="scrolls">
+      <table>
+        <thead>
+          <tr>
+            {headings.map((heading, column) => (
+              <th key={column} scope="col" className={heading.startsWith('#') ? 'number' : undefined}>
+                {heading.replace(/^#/, '')}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}
+
+export function Problem({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <p role="alert" className="problem">
+      <CircleAlert /> {children}
+    </p>
+  );
+}
+
+interface LoadedProps<Data> {
+  query: UseQueryResult<Data>;
+  children: (data: Data) => ReactNode;
+}
+
+export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
+  if (query.error) return <Problem>{query.error.message}</Problem>;
+  if (query.data === undefined) return <div className="loading" role="progressbar" aria-label="Loading" />;
+  return (
+    <div className="loaded" aria-busy={query.isPlaceholderData}>
+      {children(query.data)}
+    </div>
+  );
+}
+
+/** `steps` maps what to do to the command that does it. */
+export function Empty({ title, steps }: { title: string; steps: Record<string, string> }): ReactNode {
+  return (
+    <div className="empty">
+      <h2>{title}</h2>
+      {Object.entries(steps).map(([purpose, command]) => (
+        <div key={purpose}>
+          <p className="quiet">{purpose}</p>
+          <Command>{command}</Command>
+        </div>
+      ))}
+    </div>
+  );
+}
