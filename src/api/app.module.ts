@@ -12,12 +12,18 @@ import { SealModule } from '../seal/seal.module';
 import { SidecarModule } from '../sidecar/sidecar.module';
 import { StudyModule } from '../study/study.module';
 import { type Authenticate, type GraphqlContext, RoleGuard } from './access';
-import { FailureFilter } from './failure';
+import { FailureFilter, formatGraphqlErrors } from './failure';
 import { EventsController } from './ledger/events.controller';
 import { HealthController } from './ledger/health.controller';
 import { LedgerResolver } from './ledger/ledger.resolver';
+import { Follower } from './operations/follower';
+import { Metrics } from './operations/metrics';
+import { MetricsController } from './operations/metrics.controller';
 import { ItemsResolver, ReadsResolver, SetsResolver } from './reads/reads.resolver';
 import { ReplayResolver } from './reads/replay.resolver';
+
+/** Validating a query takes time that grows with the square of its length. Data belongs in variables. */
+const MOST_QUERY_TOKENS = 10_000;
 
 const causesOf = (errors: ValidationError[]): string[] =>
   errors.flatMap(({ constraints, children }) => [...Object.values(constraints ?? {}), ...causesOf(children ?? [])]);
@@ -32,6 +38,8 @@ const graphql = (authenticate: Authenticate): MercuriusDriverConfig => ({
   sortSchema: true,
   graphiql: false,
   queryDepth: LIMITS.graphqlDepth,
+  graphql: { parseOptions: { maxTokens: MOST_QUERY_TOKENS } },
+  errorFormatter: formatGraphqlErrors,
   context: (request: FastifyRequest): GraphqlContext => ({ caller: request.caller }),
   subscription: {
     context: (_socket, request) => ({ caller: request.caller, overSocket: true }),
@@ -60,12 +68,14 @@ export class AppModule {
         SidecarModule,
         ExplorerModule,
       ],
-      controllers: [EventsController, HealthController],
+      controllers: [EventsController, HealthController, MetricsController],
       providers: [
         { provide: Ledger, useValue: ledger },
         { provide: APP_GUARD, useClass: RoleGuard },
         { provide: APP_FILTER, useClass: FailureFilter },
         { provide: APP_PIPE, useValue: validation },
+        Follower,
+        Metrics,
         LedgerResolver,
         ReadsResolver,
         ItemsResolver,

@@ -1,30 +1,35 @@
 import 'reflect-metadata';
-import type { LoggerService } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { type FastifyBaseLogger, type FastifyInstance, LogController } from 'fastify';
+import { type FastifyInstance, LogController } from 'fastify';
 import { LIMITS } from '../../events/limits';
 import type { Ledger } from '../ledger/ledger';
 import { type Authenticate, authenticator, unauthenticated } from './access';
 import { AppModule } from './app.module';
 import { sendFailure } from './failure';
 import { NDJSON } from './ledger/events.controller';
+import { Admission } from './operations/admission';
+import { Follower } from './operations/follower';
+import { loggerOptions, logRequests, nestLogger } from './operations/logging';
+import { Metrics } from './operations/metrics';
+import type { Settings } from './operations/settings';
+import { endConnectionsOnClose } from './operations/shutdown';
 
-export interface AppOptions {
-  /** An admin token that is good on this node alone. */
-  suppliedToken?: string;
-  /** One of pino's, or `silent`. */
-  logLevel?: string;
-}
+export type AppOptions = Settings;
+
+/** A client that stops sending in the middle of a body must not keep its room for ever. */
+const RECEIVE_TIMEOUT_MS = 600_000;
 
 /** The whole service on an open ledger, ready to listen. Closing it leaves the ledger open. */
 export async function createApp(
   ledger: Ledger,
-  { suppliedToken, logLevel = 'info' }: AppOptions = {},
+  { suppliedToken, logLevel = 'info', bufferBytes, tls }: AppOptions = {},
 ): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
     bodyLimit: LIMITS.requestBytes,
-    logger: { level: logLevel, stream: process.stderr },
+    requestTimeout: RECEIVE_TIMEOUT_MS,
+    ...(tls && { https: tls }),
+    logger: loggerOptions(logLevel),
     logController: new LogController({ disableRequestLogging: true }),
   });
   const fastify = adapter.getInstance() as unknown as FastifyInstance;
@@ -33,10 +38,16 @@ export async function createApp(
     done(null, body),
   );
   requireTokens(fastify, authenticate);
-  logRequests(fastify);
+  const admission = new Admission(bufferBytes);
+  admission.guard(fastify);
+  logRequests(fastify.decorateRequest('failure'));
+  endConnectionsOnClose(fastify);
 
   const options = { logger: nestLogger(fastify.log), abortOnError: false };
   const app = await NestFactory.create<NestFastifyApplication>(AppModule.on(ledger, authenticate), adapter, options);
+  app.get(Metrics).observe(fastify, admission);
+  const follower = app.get(Follower);
+  fastify.addHook('onListen', async () => void follower.follow()).addHook('preClose', async () => follower.stop());
   return app.init();
 }
 
@@ -45,30 +56,14 @@ function requireTokens(fastify: FastifyInstance, authenticate: Authenticate): vo
   fastify.decorateRequest('caller');
   fastify.addHook('onRequest', async (request, reply) => {
     if (request.routeOptions.config.open) return;
-    request.caller = await authenticate(request.headers.authorization);
-    const maySignInLater =
-      request.method === 'GET' && request.routeOptions.url === '/graphql' && request.headers.upgrade === 'websocket';
-    if (!request.caller && !maySignInLater) return sendFailure(reply, unauthenticated());
+    try {
+      request.caller = await authenticate(request.headers.authorization);
+      // Set by Node.js, and only where the connection really is handed over.
+      const isSocket = 'upgrade' in request.raw && request.raw.upgrade === true;
+      const maySignInLater = isSocket && request.method === 'GET' && request.routeOptions.url === '/graphql';
+      if (!request.caller && !maySignInLater) throw unauthenticated();
+    } catch (error) {
+      return sendFailure(reply, error);
+    }
   });
 }
-
-function logRequests(fastify: FastifyInstance): void {
-  fastify.addHook('onResponse', ({ method, routeOptions, caller, log }, { statusCode, elapsedTime }, done) => {
-    // The route and not the URL, whose query could hold anything.
-    const facts = {
-      method,
-      route: routeOptions.url,
-      status: statusCode,
-      ms: Math.round(elapsedTime),
-      caller: caller?.name,
-    };
-    log[statusCode >= 400 ? 'warn' : 'debug'](facts, 'request');
-    done();
-  });
-}
-
-const nestLogger = (log: FastifyBaseLogger): LoggerService => ({
-  log: (message: unknown) => log.debug(message),
-  warn: (message: unknown) => log.warn(message),
-  error: (message: unknown) => log.error(message),
-});

@@ -1,12 +1,28 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, Logger } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { ErrorWithProps } from 'mercurius';
+import { type ExecutionResult, GraphQLError } from 'graphql';
+import { defaultErrorFormatter, ErrorWithProps, type MercuriusContext } from 'mercurius';
 import { type ErrorCode, isLedgerError, messageOf } from '../../events/errors';
 import { LIMITS, MEBIBYTE } from '../../events/limits';
 import { maskSecrets } from '../../events/secrets';
 import { AccessError } from './access';
 
-const STATUSES: Record<ErrorCode | AccessError['code'], number> = {
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** What the client was told, for the log. */
+    failure?: Failure;
+  }
+}
+
+export class BusyError extends Error {
+  readonly code = 'busy';
+
+  constructor() {
+    super('The server holds as many requests as it can. Nothing was stored: send this one again shortly.');
+  }
+}
+
+const STATUSES: Record<ErrorCode | (AccessError | BusyError)['code'], number> = {
   usage: 400,
   malformed: 400,
   unauthenticated: 401,
@@ -15,6 +31,7 @@ const STATUSES: Record<ErrorCode | AccessError['code'], number> = {
   conflict: 409,
   too_large: 413,
   refused: 422,
+  busy: 429,
   corrupt: 500,
   unavailable: 503,
 };
@@ -29,7 +46,7 @@ export const REQUEST_TOO_LARGE = `A request may be at most ${LIMITS.requestBytes
 
 /** What a client is told. Anything unexpected goes to the server's log instead. */
 export function failureOf(error: unknown): Failure {
-  if (isLedgerError(error) || error instanceof AccessError) {
+  if (isLedgerError(error) || error instanceof AccessError || error instanceof BusyError) {
     return { status: STATUSES[error.code], code: error.code, message: maskSecrets(error.message) };
   }
   const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
@@ -42,16 +59,38 @@ export function failureOf(error: unknown): Failure {
 }
 
 export function sendFailure(reply: FastifyReply, error: unknown): FastifyReply {
-  const { status, code, message } = failureOf(error);
+  const { status, code, message } = (reply.request.failure = failureOf(error));
   if (status === 401) reply.header('www-authenticate', 'Bearer');
+  if (status === 429 || status === 503) reply.header('retry-after', 1);
   return reply.status(status).send({ code, message });
+}
+
+export function graphqlFailure(error: unknown): ErrorWithProps {
+  if (error instanceof ErrorWithProps) return error;
+  const { code, message } = failureOf(error);
+  return new ErrorWithProps(message, { code });
 }
 
 @Catch()
 export class FailureFilter implements ExceptionFilter {
   catch(error: unknown, host: ArgumentsHost): void {
     if (host.getType() === 'http') return void sendFailure(host.switchToHttp().getResponse(), error);
-    const { code, message } = failureOf(error);
-    throw new ErrorWithProps(message, { code });
+    throw graphqlFailure(error);
   }
+}
+
+// The default formatter would log every mistake of a client, with its stack and the text that it quotes.
+const UNLOGGED = { app: { log: { info: () => undefined } } } as unknown as MercuriusContext;
+
+/** Nest's filters do not see what a field resolver throws, so those errors get their code here. */
+export function formatGraphqlErrors(
+  execution: ExecutionResult & Required<Pick<ExecutionResult, 'errors'>>,
+): ReturnType<typeof defaultErrorFormatter> {
+  const errors = execution.errors.map((error) => {
+    const { nodes, path, originalError } = error;
+    if (!path || !originalError) return error;
+    const failure = graphqlFailure(originalError);
+    return new GraphQLError(failure.message, { nodes, path, originalError: failure });
+  });
+  return defaultErrorFormatter({ ...execution, errors }, UNLOGGED);
 }

@@ -1,23 +1,34 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Logger } from '@nestjs/common';
 import { LedgerError, messageOf } from '../../events/errors';
-import { type GlobalOptions, show } from '../cli/action';
+import { type GlobalOptions, show, withLedger } from '../cli/action';
 import type { Ledger } from '../ledger/ledger';
 import { localFolder } from '../ledger/location';
 import { grantOf, issueToken } from '../ledger/tokens';
 import { createApp } from './app';
+import { SERVICE } from './operations/logging';
+import { type Settings, settingsOf, type TlsFiles } from './operations/settings';
 
-export interface ServeOptions {
+const SHORTEST_SAFE_TOKEN = 20;
+
+export interface ServeOptions extends TlsFiles {
   port: number;
   host: string;
 }
 
 /** Serves until SIGINT or SIGTERM, then answers the requests in flight and returns. */
-export async function serve(ledger: Ledger, options: ServeOptions & GlobalOptions): Promise<void> {
+export function serve(options: ServeOptions & GlobalOptions): Promise<void> {
+  const settings = settingsOf(process.env, options);
+  return withLedger(options.ledger, { create: true }, (ledger) => serveLedger(ledger, settings, options));
+}
+
+async function serveLedger(ledger: Ledger, settings: Settings, options: ServeOptions & GlobalOptions): Promise<void> {
   const { port, host } = options;
-  const suppliedToken = process.env.DRAWLEDGER_TOKEN || undefined;
-  const app = await createApp(ledger, { suppliedToken, logLevel: process.env.DRAWLEDGER_LOG_LEVEL });
+  const { suppliedToken, tls } = settings;
+  const app = await createApp(ledger, settings);
+  const logger = new Logger(SERVICE);
   try {
     await app.listen(port, host).catch((error: NodeJS.ErrnoException) => {
       const cause = error.code === 'EADDRINUSE' ? 'the port is in use. Choose another with --port' : messageOf(error);
@@ -25,6 +36,12 @@ export async function serve(ledger: Ledger, options: ServeOptions & GlobalOption
     });
     const stopped = stopSignal();
     const url = await app.getUrl();
+    if (!/^(localhost|127\.[\d.]+|::1)$/.test(host)) {
+      if (!tls) logger.warn('Tokens travel in clear text. Give --tls-cert and --tls-key, or put a TLS proxy in front.');
+      if (suppliedToken && suppliedToken.length < SHORTEST_SAFE_TOKEN) {
+        logger.warn('DRAWLEDGER_TOKEN is short enough to guess. Make one with "openssl rand -hex 32".');
+      }
+    }
     const admin = suppliedToken ? undefined : await adminToken(ledger);
     // Once it is saved, the token is shown only to a person, so that it stays out of service logs.
     const signIn = admin && (admin.isNew || process.stdout.isTTY) ? `${url}/#token=${admin.token}` : undefined;
@@ -34,6 +51,7 @@ export async function serve(ledger: Ledger, options: ServeOptions & GlobalOption
         .join('\n'),
     );
     await stopped;
+    logger.log('Stopping.');
   } finally {
     await app.close();
   }

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { type Caller, unauthenticated } from './access';
+import { graphqlFailure } from './failure';
 
 const POLL_MS = 250;
 
@@ -10,6 +11,10 @@ const POLL_MS = 250;
 export function watch<Value>(caller: Caller, look: () => Promise<Value | undefined>): AsyncIterableIterator<Value> {
   let ended = false;
   let sent: string | undefined;
+  const lookAsCaller = async (): Promise<Value | undefined> => {
+    if (!(await caller.isStillValid())) throw unauthenticated();
+    return look();
+  };
   // Not a generator: ending one would wait for a change that may never come.
   const iterator: AsyncIterableIterator<Value> = {
     [Symbol.asyncIterator]: () => iterator,
@@ -17,8 +22,7 @@ export function watch<Value>(caller: Caller, look: () => Promise<Value | undefin
       for (let isFirstLook = sent === undefined; ; isFirstLook = false) {
         if (!isFirstLook) await setTimeout(POLL_MS, undefined, { ref: false });
         if (ended) return { done: true, value: undefined };
-        if (!(await caller.isStillValid())) throw unauthenticated();
-        const value = await look();
+        const value = await lookAsCaller().catch((error) => Promise.reject(graphqlFailure(error)));
         const text = JSON.stringify(value);
         if (value === undefined || text === sent) continue;
         sent = text;

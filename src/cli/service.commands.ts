@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { type Role, ROLES } from '../../events/roles';
 import type { ServeOptions } from '../api/serve';
-import { type GlobalOptions, note, onLedger, show } from './action';
+import { action, type GlobalOptions, note, onLedger, show } from './action';
 import { wholeNumber } from './arguments';
 import { table } from './text';
 
@@ -13,15 +13,9 @@ export function addServiceCommands(program: Command): void {
     .description('serve the explorer, GraphQL and POST /events')
     .option('--port <number>', 'the port; 0 picks a free one', wholeNumber(0, 65535), DEFAULT_PORT)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
-    .action(
-      onLedger(
-        async (ledger, options: ServeOptions & GlobalOptions) => {
-          const { serve } = await import('../api/serve');
-          await serve(ledger, options);
-        },
-        { create: true },
-      ),
-    );
+    .option('--tls-cert <file>', 'serve HTTPS with this PEM certificate chain')
+    .option('--tls-key <file>', "the certificate's PEM key")
+    .action(action(async (options: ServeOptions & GlobalOptions) => (await import('../api/serve')).serve(options)));
 
   const token = program.command('token').description('create, list and revoke access tokens');
   token
