@@ -87,10 +87,12 @@ export function formatGraphqlErrors(
   execution: ExecutionResult & Required<Pick<ExecutionResult, 'errors'>>,
 ): ReturnType<typeof defaultErrorFormatter> {
   const errors = execution.errors.map((error) => {
-    const { nodes, path, originalError } = error;
+    // An error with a `path` of its own, as a LedgerError has, is passed on by graphql-js without a wrapper.
+    const { nodes, path, originalError } =
+      error instanceof GraphQLError ? error : { nodes: undefined, path: [], originalError: error as Error };
     if (!path || !originalError) return error;
     const failure = graphqlFailure(originalError);
-    return new GraphQLError(failure.message, { nodes, path, originalError: failure });
+    return new GraphQLError(failure.message, { nodes, path: nodes && path, originalError: failure });
   });
   return defaultErrorFormatter({ ...execution, errors }, UNLOGGED);
 }
