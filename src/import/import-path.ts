@@ -1,9 +1,16 @@
-import { statSync } from 'node:fs';
+import { createWriteStream, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { bytesOf } from '../files';
 import { type ImportReport, Importer, type Target } from './importer';
-import { judgeRaw } from './judge-raw.format';
 import type { ImportOptions } from './options';
-import { type OnBytes, openSource } from './source-file';
+import type { Format } from './prepared';
+import { type FormatName, recognise } from './recognise';
+import { type OnBytes, openSource, type SourceFile, withScratchFolder } from './source-file';
+
+const FORMATS: Partial<Record<Exclude<FormatName, 'export'>, () => Promise<Format>>> = {
+  judgeRaw: async () => (await import('./judge-raw.format')).judgeRaw,
+};
 
 export async function importPath(
   target: Target,
@@ -11,9 +18,25 @@ export async function importPath(
   options: ImportOptions,
   onBytes?: OnBytes,
 ): Promise<ImportReport> {
-  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  const file = await openSource(isFolder ? join(path, 'judge_raw.json') : path, undefined, onBytes);
   const importer = new Importer(target);
-  await importer.store(await judgeRaw(file, options, importer.notes), options);
+  const found = path === '-' ? undefined : statSync(path, { throwIfNoEntry: false });
+  if (found?.isDirectory()) await importFile(importer, await openSource(join(path, 'judge_raw.json')), options);
+  else if (path !== '-' && !found?.isFIFO())
+    await importFile(importer, await openSource(path, undefined, onBytes), options);
+  else {
+    // A source is read more than once, which a pipe does not allow.
+    await withScratchFolder(async (folder) => {
+      await pipeline(bytesOf(path), createWriteStream(join(folder, 'input')));
+      const file = await openSource(join(folder, 'input'), 'standard input', onBytes);
+      await importFile(importer, { ...file, stem: `stdin-${file.sha256.slice(0, 8)}` }, options);
+    });
+  }
   return importer.report();
+}
+
+async function importFile(importer: Importer, file: SourceFile, options: ImportOptions): Promise<void> {
+  const name = await recognise(file);
+  if (name === 'export') return importer.restore(file);
+  const format = await FORMATS[name]!();
+  await importer.store(await format(file, options, importer.notes), options);
 }

@@ -8,6 +8,7 @@ import type { LedgerEvent } from '../../events/vocabulary';
 import { command, counted } from '../../projections/finding';
 import type { StateOf } from '../../projections/models';
 import type { Rate } from '../../projections/read/rate';
+import { planRestore, restore } from '../export/restore';
 import { type Appended, appendEvents, LOCAL_SENDER, submit } from '../ledger/append';
 import type { Ledger } from '../ledger/ledger';
 import type { View } from '../ledger/read-models';
@@ -82,6 +83,14 @@ export class Importer {
       planned.check?.(view);
       this.review(view, surplusBefore.get(planned.id) ?? 0);
     }
+  }
+
+  async restore(file: SourceFile): Promise<void> {
+    const { ledger, rehearsal } = this.target;
+    const { streams, ...counts } = await (rehearsal ? planRestore(rehearsal.original, file) : restore(ledger, file));
+    this.add(counts);
+    this.sources.push({ source: file.source, sha256: file.sha256, format: 'Drawledger export' });
+    for (const stream of streams) this.touched.add(stream);
   }
 
   report(): ImportReport {
