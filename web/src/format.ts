@@ -19,7 +19,7 @@ export const interval = (ends: Interval | null | undefined, format: (end: number
   ends ? `[${format(ends[0])}, ${format(ends[1])}]` : NOTHING;
 
 export const pValue = (p: number | null): string =>
-  p === null ? NOTHING : p < 0.001 ? 'p < 0.001' : `p = ${decimal(p)}`;
+  p === null ? NOTHING : p < 0.001 ? 'p\u00a0<\u00a00.001' : `p\u00a0=\u00a0${decimal(p)}`;
 
 export const outOf = ({ k, n }: Pick<Estimate, 'k' | 'n'>): string => `${whole(k)}/${whole(n)}`;
 

@@ -17,10 +17,10 @@ const PAIRS = `query ($a: String!, $b: String!, $pairings: [String!], $after: St
 }`;
 
 const MEANINGS: Record<Pairing, string> = {
-  both: 'fires in both',
-  onlyA: 'fires in A alone',
-  onlyB: 'fires in B alone',
-  neither: 'fires in neither',
+  both: 'fired in both',
+  onlyA: 'fired in A alone',
+  onlyB: 'fired in B alone',
+  neither: 'fired in neither',
   unscored: 'unscored in A or B',
 };
 
@@ -52,13 +52,7 @@ export function SideBySide({ a, b }: { a: string; b: string }): ReactNode {
                   {pairs.unscored > 0 && count('unscored')}
                 </div>
               </Card>
-              <Card
-                title={
-                  pairing
-                    ? `Each item that ${pairing === 'unscored' ? 'is ' : ''}${MEANINGS[pairing as Pairing]}`
-                    : 'Where they disagree'
-                }
-              >
+              <Card title={pairing ? 'Items' : 'Where they disagree'}>
                 <Table headings={['Item', '#Mean in A', '#Mean in B', 'Result']}>
                   {pairs.items.nodes.map((pair) => (
                     <tr key={pair.id} className={pair.id === shown ? 'chosen' : undefined}>

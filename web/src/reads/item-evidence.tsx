@@ -111,9 +111,6 @@ function AttemptEvidence({ of: attempt }: { of: Attempt }): ReactNode {
     attempt.model,
     status ? `HTTP ${status}` : stopReason,
     maxTokens && `budget ${maxTokens}`,
-    time(attempt.recordedAt),
-    `from ${attempt.sender}`,
-    `event ${attempt.revision}`,
   ];
   return (
     <article className={`attempt ${standing}`}>
@@ -132,7 +129,8 @@ function AttemptEvidence({ of: attempt }: { of: Attempt }): ReactNode {
         <Verbatim>{highlighted(attempt)}</Verbatim>
       )}
       <small>
-        {facts.filter(Boolean).join(' · ')} · <Hash of={attempt.hash} />
+        <p>{facts.filter(Boolean).join(' · ')}</p>
+        {time(attempt.recordedAt)} from {attempt.sender} · event {attempt.revision} · <Hash of={attempt.hash} />
       </small>
     </article>
   );

@@ -101,7 +101,7 @@ export function TimelineCard({ id, asOf }: ReadProps): ReactNode {
     const clock = (attempt: number): string =>
       timeline
         .findLast(({ start }) => start <= attempt)
-        ?.endedAt.slice(5, 16)
+        ?.endedAt.slice(0, 19)
         .replace('T', ' ') ?? '';
     const panels = { Transport: 'transport', 'Content and other': 'content' };
     const shares = timeline.flatMap((stretch) =>
@@ -113,10 +113,15 @@ export function TimelineCard({ id, asOf }: ReadProps): ReactNode {
     );
     return {
       height: 220,
-      marginLeft: 44,
-      marginRight: 36,
+      marginLeft: 60,
+      marginRight: 60,
       marginBottom: 36,
-      x: { domain: [0, total], ticks: 4, tickFormat: (at: number) => `${wholeTicks(at)}\n${clock(at)}`, label: null },
+      x: {
+        domain: [0, total],
+        ticks: [0, Math.floor(total / 2), total],
+        tickFormat: (at: number) => `${wholeTicks(at)}\n${clock(at)}`,
+        label: null,
+      },
       y: {
         domain: [0, Math.max(0.1, ...shares.map(({ share }) => share))],
         nice: true,

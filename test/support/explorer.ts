@@ -1,0 +1,54 @@
+import type { Browser, Locator, Page } from 'playwright-core';
+import { launchChromium } from './chromium';
+import { ADMIN_TOKEN, startServer } from './cli';
+import { jsonLines } from './ledgers';
+import { cleanUpLater, scratchFolder } from './scratch';
+
+let browser: Promise<Browser> | undefined;
+cleanUpLater(async () => (await browser)?.close());
+
+const pages: Page[] = [];
+const faults: string[] = [];
+
+// Whatever a test looks at, the page must not throw, break its content policy or ask anything of another server.
+afterEach(async () => {
+  for (const page of pages.splice(0)) await page.context().close();
+  expect(faults.splice(0)).toStrictEqual([]);
+});
+
+/** A server that holds these events, all of which must be accepted. */
+export async function serverWith(events: unknown[]) {
+  const server = await startServer(scratchFolder());
+  if (events.length > 0) expect((await server.postEvents(jsonLines(events))).body.refused).toStrictEqual([]);
+  return server;
+}
+
+/** A tab of a new browser profile, which has not signed in. */
+export async function newTab(url: string) {
+  const page = await (await (await (browser ??= launchChromium())).newContext()).newPage();
+  pages.push(page);
+  page.setDefaultTimeout(60_000);
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('dialog', (dialog) => (faults.push(`dialog: ${dialog.message()}`), void dialog.dismiss()));
+  page.on('console', (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
+  page.on('request', (request) => request.url().startsWith(`${url}/`) || faults.push(request.url()));
+  return page;
+}
+
+/** A tab that followed the sign-in link, and then went to a view such as `read?id=r1`. */
+export async function explore(url: string, view?: string, token = ADMIN_TOKEN) {
+  const page = await newTab(url);
+  await page.goto(`${url}/#token=${token}`);
+  await page.getByRole('heading', { level: 1 }).waitFor();
+  await page.getByRole('status').getByText('Live').waitFor();
+  if (view !== undefined) await page.goto(`${url}/#/${view}`);
+  return page;
+}
+
+export const card = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
+
+/** Waits until the element holds this text. If it never does, the failure shows what it holds instead. */
+export async function expectText(locator: Locator, text: string) {
+  const shown = locator.filter({ hasText: text }).first();
+  await shown.waitFor().catch(async () => expect((await locator.allTextContents()).join('\n')).toContain(text));
+}
