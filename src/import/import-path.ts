@@ -3,13 +3,29 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { bytesOf } from '../files';
 import { type ImportReport, Importer, type Target } from './importer';
+import { batch } from './batch.format';
+import { inspectFormat } from './inspect/inspect.format';
+import { readJsonLog, readZipLog } from './inspect/log';
+import { judgeRaw } from './judge-raw.format';
+import { delimitedSheet } from './table/delimited.sheet';
+import { jsonArraySheet, jsonLinesSheet } from './table/json.sheet';
+import { tableFormat } from './table/table.format';
+import { trainerState } from './trainer-state.format';
 import type { ImportOptions } from './options';
 import type { Format } from './prepared';
 import { type FormatName, recognise } from './recognise';
 import { type OnBytes, openSource, type SourceFile, withScratchFolder } from './source-file';
 
-const FORMATS: Partial<Record<Exclude<FormatName, 'export'>, () => Promise<Format>>> = {
-  judgeRaw: async () => (await import('./judge-raw.format')).judgeRaw,
+const FORMATS: Record<Exclude<FormatName, 'export'>, Format> = {
+  judgeRaw,
+  completions: judgeRaw,
+  trainerState,
+  inspectZip: inspectFormat(readZipLog),
+  inspectJson: inspectFormat(readJsonLog),
+  batch,
+  jsonLines: tableFormat(jsonLinesSheet),
+  jsonArray: tableFormat(jsonArraySheet),
+  delimited: tableFormat(delimitedSheet),
 };
 
 export async function importPath(
@@ -37,6 +53,5 @@ export async function importPath(
 async function importFile(importer: Importer, file: SourceFile, options: ImportOptions): Promise<void> {
   const name = await recognise(file);
   if (name === 'export') return importer.restore(file);
-  const format = await FORMATS[name]!();
-  await importer.store(await format(file, options, importer.notes), options);
+  await importer.store(await FORMATS[name](file, options, importer.notes), options);
 }

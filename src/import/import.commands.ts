@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { action, failIf, type GlobalOptions, show } from '../cli/action';
 import { wholeNumber } from '../cli/arguments';
 import { policyChangeOf, type PolicyOptions, withPolicyOptions } from '../cli/policy-options';
@@ -16,9 +16,30 @@ interface Flags extends Omit<ImportOptions, 'policy' | 'subject' | 'judgeModel'>
 export function addImportCommands(program: Command): void {
   const command = program
     .command('import <path>')
-    .description('bring in results from a file or a folder')
+    .description('bring in an Inspect log, batch results, a table, a study folder, an hf:// dataset or an export')
     .option('--read <id>', "the read to import into (default: the file's name)")
     .option('--dry-run', 'report what the import would do, and store nothing')
+    .optionsGroup('Columns of a table (default: found by their usual names):')
+    .option('--item <columns>', 'what names the text that was judged; several are joined with commas')
+    .option('--question <column>', 'the question that an item answers')
+    .option('--draw <column>', 'which of several judgings of one item a row is')
+    .option('--score <column>', 'the stored score or label')
+    .option('--reply <column>', "the judge's raw reply, which counts in place of the stored score")
+    .option('--no-reply', 'take the stored scores, and leave the replies out')
+    .option('--error <column>', 'the error of a failed call')
+    .option('--split-by <columns>', 'make one read for each value')
+    .addOption(
+      new Option('--rows-are-items', 'each row is an item of its own').conflicts(['item', 'draw', 'repeatsAreDraws']),
+    )
+    .addOption(new Option('--repeats-are-draws', 'rows that name one item are its draws, in order').conflicts('draw'))
+    .optionsGroup('Other formats:')
+    .option('--scorer <name>', 'Inspect: this scorer alone')
+    .option('--id-pattern <pattern>', 'batch: the parts of custom_id, such as {item}__{draw} or {item}__{rubric}')
+    .option('--requests <file>', 'batch: the requests, to find those with no result')
+    .addOption(
+      new Option('--as <what>', 'batch: what the results are (default: draws)').choices(['draws', 'completions']),
+    )
+    .option('--study <id>', "study folder: the study that its mixes belong to (default: the folder's name)")
     .optionsGroup('What the source may not say:')
     .option('--rubric <file>', 'the rubric that the judge was given')
     .option('--model <name>', 'the judge model')
@@ -43,7 +64,7 @@ async function optionsOf(flags: Flags): Promise<ImportOptions> {
     judgeModel: flags.model,
     rubric: flags.rubric === undefined ? undefined : await readText(flags.rubric),
     policy: await policyChangeOf(flags),
-    subject: Object.fromEntries(subject),
+    subject: subject.length > 0 ? Object.fromEntries(subject) : undefined,
   };
 }
 

@@ -1,8 +1,7 @@
 import { type CheckedEvent, checkEvent } from '../../events/check';
-import { isLedgerError, LedgerError } from '../../events/errors';
+import { isLedgerError } from '../../events/errors';
 import type { Policy } from '../../events/policy';
 import type { AttemptEvent } from '../../events/read.events';
-import { maskSecrets } from '../../events/secrets';
 import { idOf, kindOf, type StreamKind, streamName } from '../../events/streams';
 import type { LedgerEvent } from '../../events/vocabulary';
 import { command, counted } from '../../projections/finding';
@@ -14,9 +13,9 @@ import type { Ledger } from '../ledger/ledger';
 import type { View } from '../ledger/read-models';
 import { chunksOf } from '../log/chunk';
 import { type Note, Notes } from './notes';
-import { type Opening, openingOf } from './opening';
+import { openerFor, type Opening, openingOf } from './opening';
 import type { ImportOptions } from './options';
-import type { Entry, Opener, Prepared } from './prepared';
+import type { Entry, Prepared } from './prepared';
 import type { SourceFile } from './source-file';
 import { VerdictCheck } from './verdict-check';
 
@@ -38,8 +37,6 @@ export interface Target {
 
 const EVENTS_A_COMMIT = 4000;
 
-const placeOf = ({ place }: Entry): string => (typeof place === 'number' ? `line ${place}` : place);
-
 /** Stores prepared sources, and keeps the account of one `import`. */
 export class Importer {
   readonly notes: Notes = new Notes();
@@ -48,6 +45,7 @@ export class Importer {
   private readonly sources: ImportReport['sources'] = [];
   private readonly touched = new Set<string>();
   private readonly reads = new Map<string, ImportReport['reads'][number]>();
+  private unit = 'line';
 
   constructor(private readonly target: Target) {}
 
@@ -59,6 +57,7 @@ export class Importer {
   async store(prepared: Prepared, options: ImportOptions): Promise<void> {
     const { ledger } = this.target;
     const { file, format, mapping, reads } = prepared;
+    this.unit = prepared.unit ?? 'line';
     const openings = new Map<string, Opening>();
     const surplusBefore = new Map<string, number>();
     for (const planned of reads) {
@@ -70,7 +69,12 @@ export class Importer {
         surplusBefore.set(planned.id, (await ledger.view('read', planned.id)).rate.draws.surplus);
     }
     const openers: LedgerEvent[] = [];
-    for (const opener of prepared.openers ?? []) if (await this.isNew(opener, prepared, options)) openers.push(opener);
+    for (const opener of prepared.openers ?? []) {
+      const state = await (opener.type === 'set.opened'
+        ? this.stateOf('set', opener.set)
+        : this.stateOf('run', opener.run));
+      openers.push(...openerFor(opener, prepared, options, state));
+    }
 
     this.add(await appendEvents(ledger, [...openers, ...[...openings.values()].flatMap(({ events }) => events)]));
     await this.storeEntries(prepared, openings);
@@ -108,25 +112,6 @@ export class Importer {
     };
   }
 
-  /** Throws where a default id would put the source into a set or a run that came from elsewhere. */
-  private async isNew(opener: Opener, { file }: Prepared, options: ImportOptions): Promise<boolean> {
-    const [kind, id] = opener.type === 'set.opened' ? (['set', opener.set] as const) : (['run', opener.run] as const);
-    const state = await this.stateOf(kind, id);
-    const earlier =
-      'launches' in state ? state.launches.map(({ started }) => started) : state.opened ? [state.opened] : [];
-    const origins = earlier.map((event) => (event?.meta ?? {}) as Partial<SourceFile>);
-    if (origins.some(({ sha256 }) => sha256 === file.sha256)) return false;
-    const isNamed = options[kind] !== undefined || (kind === 'set' && options.read !== undefined);
-    if (origins.length > 0 && !isNamed && !origins.some(({ source }) => source === maskSecrets(file.source))) {
-      throw new LedgerError(
-        'conflict',
-        `There is already a ${kind} ${id}, from another source. Name one with --${kind} ID.`,
-      );
-    }
-    opener.meta = { source: file.source, sha256: file.sha256 };
-    return kind === 'run' || earlier.length === 0;
-  }
-
   private async storeEntries(prepared: Prepared, openings: Map<string, Opening>): Promise<void> {
     let [entries, checked, characters]: [Entry[], CheckedEvent[], number] = [[], [], 0];
     let storing = Promise.resolve();
@@ -156,12 +141,12 @@ export class Importer {
       const attempt = entry.event as AttemptEvent;
       const { policy } = openings.get(attempt.read)!;
       return checkEvent(
-        this.verdicts.check(attempt, entry.label, policy, () => placeOf(entry)),
+        this.verdicts.check(attempt, entry.label, policy, () => this.placeOf(entry)),
         false,
       );
     } catch (error) {
       if (!isLedgerError(error)) throw error;
-      return void this.notes.say('refused', error.message, placeOf(entry));
+      return void this.notes.say('refused', error.message, this.placeOf(entry));
     }
   }
 
@@ -170,8 +155,12 @@ export class Importer {
       const entry = entries[index]!;
       if (decision === 'appended') this.counts.appended += 1;
       else if (decision === 'duplicate') this.counts.duplicates += 1;
-      else this.notes.say('refused', decision.conflict, placeOf(entry));
+      else this.notes.say('refused', decision.conflict, this.placeOf(entry));
     });
+  }
+
+  private placeOf({ place }: Entry): string {
+    return typeof place === 'number' ? `${this.unit} ${place}` : place;
   }
 
   private add({ appended, duplicates }: Appended): void {

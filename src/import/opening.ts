@@ -6,9 +6,11 @@ import { maskSecrets } from '../../events/secrets';
 import { command, counted } from '../../projections/finding';
 import type { ReadState } from '../../projections/read/read.fold';
 import { changedPolicy } from '../../projections/read/replay';
+import type { RunState } from '../../projections/run/run.fold';
+import type { SetState } from '../../projections/set/set.fold';
 import type { ImportOptions } from './options';
-import type { PlannedRead, Prepared } from './prepared';
-import { ask } from './source-file';
+import type { Opener, PlannedRead, Prepared } from './prepared';
+import { ask, type SourceFile } from './source-file';
 
 export interface Opening {
   /** What the read still lacks. */
@@ -105,4 +107,35 @@ function checkFits(
   if (newItems > 0 && itemIndex.size + newItems > (opened.items ?? Infinity)) {
     refuse(`, with ${counted(opened.items!, 'item')}, and this source holds ${newItems} that are not among them`);
   }
+}
+
+/** The opener with its provenance, if it is still wanted. Throws where a default id names something from elsewhere. */
+export function openerFor(
+  opener: Opener,
+  { file, lastStep = Infinity }: Prepared,
+  options: ImportOptions,
+  state: SetState | RunState,
+): Opener[] {
+  const isRun = 'launches' in state;
+  const kind = isRun ? 'run' : 'set';
+  const earlier = isRun
+    ? state.launches.map(({ started }) => started)
+    : state.opened || state.items.size > 0
+      ? [state.opened]
+      : [];
+  const origins = earlier.map((event) => (event?.meta ?? {}) as Partial<SourceFile>);
+  if (origins.some(({ sha256 }) => sha256 === file.sha256)) return [];
+  const refuse = (cause: string): never => {
+    throw new LedgerError(
+      'conflict',
+      `There is already a ${kind} ${state.id}, ${cause}. For another ${kind}, give --${kind} ID.`,
+    );
+  };
+  const isNamed = options[kind] !== undefined || (!isRun && options.read !== undefined);
+  if (origins.length > 0 && !isNamed && !origins.some(({ source }) => source === maskSecrets(file.source))) {
+    refuse(`from another source. To add a later version to it, give --${kind} ${state.id}`);
+  }
+  if (isRun && state.steps.step.some((step) => step > lastStep))
+    refuse(`with steps beyond this file's last, ${lastStep}`);
+  return isRun || !state.opened ? [{ ...opener, meta: { source: file.source, sha256: file.sha256 } }] : [];
 }

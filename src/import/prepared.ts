@@ -31,7 +31,7 @@ export interface PlannedRead {
 
 export interface Entry {
   event: LedgerEvent;
-  /** Where the source holds it: a description, or a line number. */
+  /** Where the source holds it: a description, or a number. */
   place: string | number;
   /** The source's own verdict on an attempt, where the event does not carry it as `score`. */
   label?: unknown;
@@ -45,8 +45,12 @@ export interface Prepared {
   file: SourceFile;
   format: string;
   mapping?: Record<string, string>;
+  /** What a numbered place counts. Default: lines. */
+  unit?: 'line' | 'row';
   reads: PlannedRead[];
   openers?: Opener[];
+  /** The step that a run's history reaches. */
+  lastStep?: number;
   entries(): AsyncIterable<Entry[]> | Iterable<Entry[]>;
 }
 

@@ -41,7 +41,7 @@ export class VerdictCheck {
       this.notes.count('disagreement', 'overlooked', detail(), describe);
     }
     if (event.type === 'judge.replied' && !isSentinel) event.score = label;
-    else if (event.type !== 'judge.imported') event.meta = { score: label };
+    else if (event.type !== 'judge.imported') event.meta = { ...(event.meta as object), score: label };
     return event;
   }
 

@@ -1,0 +1,142 @@
+import { sha256 } from '../../events/json';
+import { LIMITS } from '../../events/limits';
+import type { AttemptEvent, JudgeFailed, JudgeImported, JudgeReplied } from '../../events/read.events';
+import { counted } from '../../projections/finding';
+import type { ImportOptions } from './options';
+import type { Entry, PlannedRead, Prepared } from './prepared';
+import { ScaleSurvey } from './scale-survey';
+import { ask, faultIn } from './source-file';
+
+type Unplaced<Event> = Omit<Event, 'read' | 'item' | 'draw'>;
+export type Evidence = Unplaced<JudgeReplied> | Unplaced<JudgeFailed> | Unplaced<JudgeImported>;
+
+/** One judge call, from a source that lists them one after another. */
+export interface DrawRow {
+  place: Entry['place'];
+  /** Which of the source's reads it belongs to. */
+  split?: string;
+  item: string;
+  question?: string;
+  /** The source's own name for the draw. */
+  draw?: string;
+  model?: string;
+  evidence: Evidence;
+  label?: unknown;
+}
+
+export interface RowSource extends Pick<Prepared, 'file' | 'format' | 'unit'> {
+  mapping: Record<string, string>;
+  /** The first pass alone should add notes. */
+  rows(isFirstPass: boolean): AsyncIterable<DrawRow[]>;
+  /** How to tell apart rows that name one item. */
+  repeatAdvice?: string;
+  /** What to ask where one read's rows name several judges. Without it they are stored, and the rate warns of them. */
+  judgesQuestion?: string;
+  /** What to ask where the replies do not state the scores beside them. */
+  replyQuestion?: string;
+}
+
+/** More than this, and the split is by something that names rows. */
+const MOST_READS = 10_000;
+const LONGEST_ID = 120;
+
+/** A text as an id: a long one, such as a prompt, is cut and told from its like by a hash. */
+export function idFrom(text: string): string {
+  if (text.length > LONGEST_ID)
+    return detached(`${text.slice(0, 100).replace(/\p{Cs}$/u, '')}… ${sha256(text).slice(0, 12)}`);
+  return detached(text);
+}
+
+/** A slice of a string keeps the whole of it alive, and ids are kept long after their part of the file is done with. */
+const detached = (text: string): string => ` ${text}`.slice(1);
+
+interface Split {
+  id: string;
+  /** How many rows name each. */
+  items: Map<string, number>;
+  model?: string;
+}
+
+export async function prepareRows(source: RowSource, options: ImportOptions): Promise<Prepared> {
+  const { file, format, mapping, unit = 'line' } = source;
+  const splits = new Map<string | undefined, Split>();
+  const drawNames = new Set<string>();
+  const scale = new ScaleSurvey(options);
+  let mostRepeats = 0;
+
+  for await (const rows of source.rows(true)) {
+    for (const row of rows) {
+      let split = splits.get(row.split);
+      if (!split)
+        splits.set(row.split, (split = { id: readId(options.read ?? file.stem, row.split), items: new Map() }));
+      if (splits.size > MOST_READS)
+        throw ask(`That would split ${file.source} into more than ${counted(MOST_READS, 'read')}.`);
+      const repeats = (split.items.get(row.item) ?? 0) + 1;
+      split.items.set(row.item, repeats);
+      if (row.draw !== undefined) drawNames.add(row.draw);
+      else if (repeats > 1 && !options.repeatsAreDraws) {
+        throw ask(
+          `${file.source}, ${unit} ${row.place}: item ${JSON.stringify(row.item)} comes a second time.\n${source.repeatAdvice}`,
+        );
+      } else mostRepeats = Math.max(mostRepeats, repeats);
+      if (Math.max(mostRepeats, drawNames.size) > LIMITS.drawsPerItem) {
+        throw faultIn(file, `an item may have at most ${LIMITS.drawsPerItem} draws.`, `${unit} ${row.place}`);
+      }
+      split.model ??= row.model;
+      if (source.judgesQuestion && row.model && row.model !== split.model) throw ask(source.judgesQuestion);
+      scale.see(row.evidence, row.label);
+    }
+  }
+  if (splits.size === 0) throw faultIn(file, 'it holds no row of results.');
+  const { policy, scaleQuestion } = scale.conclude(file);
+  if (source.replyQuestion && !scaleQuestion && scale.repliesLackScores()) throw ask(source.replyQuestion);
+
+  const numbering = numberDraws(drawNames);
+  if (mapping.draw) mapping.draw += numbering.description;
+  const draws = Math.max(mostRepeats, ...[...numbering.numbers.values()].map((draw) => draw + 1));
+  const reads = [...splits.values()].map(({ id, items, model }): PlannedRead => ({
+    id,
+    draws,
+    itemIds: items.keys(),
+    judgeModel: model,
+    policy,
+    scaleQuestion,
+  }));
+
+  function entryOf({ place, split, item, question, draw: name, evidence, label }: DrawRow): Entry {
+    const { id: read, items } = splits.get(split)!;
+    let draw = name === undefined ? 0 : numbering.numbers.get(name)!;
+    if (mostRepeats > 1) items.set(item, (draw = items.get(item) ?? 0) + 1);
+    const event = evidence as AttemptEvent;
+    [event.read, event.item, event.draw, event.question] = [read, item, draw, question];
+    return { place, label, event };
+  }
+  return {
+    file,
+    format,
+    mapping,
+    unit,
+    reads,
+    async *entries() {
+      // The ledger is about to hold every id itself.
+      for (const { items } of splits.values()) items.clear();
+      for await (const rows of source.rows(false)) yield rows.map(entryOf);
+    },
+  };
+}
+
+const readId = (base: string, split: string | undefined): string =>
+  split === undefined
+    ? base
+    : `${base}/${split.replace(/\p{Cc}/gu, (character) => JSON.stringify(character).slice(1, -1))}`;
+
+/** Draws that count from 0 or 1 keep their numbers. Any other names, such as seeds, are numbered in order. */
+function numberDraws(names: Set<string>): { numbers: Map<string, number>; description: string } {
+  const sorted = [...names].sort(new Intl.Collator('en', { numeric: true }).compare);
+  const [first] = sorted.map(Number);
+  const counts = first! <= 1 && sorted.every((name, index) => /^\d+$/.test(name) && Number(name) === first! + index);
+  return {
+    numbers: new Map(sorted.map((name, index) => [name, index])),
+    description: counts ? (first === 1 ? ', from 1' : '') : ` (${idFrom(sorted.join(', '))})`,
+  };
+}

@@ -1,0 +1,112 @@
+import { isJsonObject, type Json, type JsonObject, parseJson } from '../../../events/json';
+import type { Content } from '../batch-result';
+import { partsOf } from '../json-parts';
+import { faultIn, type SourceFile } from '../source-file';
+import { openZip, type Zip } from './zip';
+
+export interface Message {
+  role?: string;
+  content?: Content;
+}
+
+export interface ModelOutput {
+  model?: string;
+  usage?: JsonObject | null;
+  choices?: { message?: Message; stop_reason?: string }[];
+}
+
+export interface Score {
+  value?: Json;
+  explanation?: string | null;
+  /** Inspect's own model graders keep their exchange with the judge here. */
+  metadata?: { grading?: Message[] } | null;
+}
+
+export interface TranscriptEvent {
+  event: string;
+  action?: string;
+  type?: string | null;
+  name?: string;
+  model?: string;
+  output?: ModelOutput;
+  error?: string | null;
+}
+
+export interface Sample {
+  id: string | number;
+  epoch?: number;
+  input?: string | Message[];
+  output?: ModelOutput;
+  scores?: Record<string, Score> | null;
+  error?: { message?: string } | null;
+  error_retries?: { message?: string }[] | null;
+  events?: TranscriptEvent[];
+  attachments?: Record<string, string>;
+}
+
+export interface Header {
+  status?: string;
+  eval: {
+    model?: string;
+    dataset?: { sample_ids?: unknown[] | null };
+    config?: { epochs?: number | null; epochs_reducer?: string[] | null };
+    scorers?: { name: string; options?: { grade_pattern?: string | null } }[] | null;
+  };
+  results?: {
+    total_samples?: number;
+    scores?: { name: string; scorer?: string; metrics?: Record<string, { value?: unknown }> }[];
+  } | null;
+}
+
+/** A pass over a log's samples, which returns its header. */
+export type ReadLog = (file: SourceFile) => AsyncGenerator<Sample, Header>;
+
+function asSample(file: SourceFile, value: Json, place: string): Sample {
+  if (isJsonObject(value) && ['string', 'number'].includes(typeof value.id)) return value as unknown as Sample;
+  throw faultIn(file, 'it is not an Inspect sample.', place);
+}
+
+function asHeader(file: SourceFile, value: Json): Header {
+  if (isJsonObject(value) && isJsonObject(value.eval)) return value as unknown as Header;
+  throw faultIn(file, 'it is not an Inspect log: it describes no "eval".');
+}
+
+export const readJsonLog: ReadLog = async function* (file) {
+  const header: JsonObject = Object.create(null);
+  for await (const parts of partsOf(file, (name) => name === 'samples' || name === 'reductions')) {
+    for (const { within, name, value } of parts) {
+      if (within === undefined) header[name] = value;
+      else if (within === 'samples') yield asSample(file, value, `sample ${Number(name) + 1}`);
+    }
+  }
+  return asHeader(file, header);
+};
+
+async function jsonIn(file: SourceFile, zip: Zip, name: string): Promise<Json> {
+  const bytes = await zip.read(name);
+  try {
+    return parseJson(bytes.toString());
+  } catch {
+    throw faultIn(file, 'it is not valid JSON.', name);
+  }
+}
+
+export const readZipLog: ReadLog = async function* (file) {
+  const zip = await openZip(file);
+  try {
+    // A log gains its header only when the evaluation ends.
+    const headerName = ['header.json', '_journal/start.json'].find((name) => zip.names.includes(name));
+    if (!headerName) {
+      const isWorkbook = zip.names.some((name) => name.startsWith('xl/') || name === 'content.xml');
+      throw faultIn(file, isWorkbook ? 'it is a spreadsheet. Save it as CSV.' : 'it is a zip, but not an Inspect log.');
+    }
+    const header = asHeader(file, await jsonIn(file, zip, headerName));
+    const names = zip.names.filter((name) => /^samples\/.*\.json$/s.test(name));
+    for (const name of names.sort(new Intl.Collator('en', { numeric: true }).compare)) {
+      yield asSample(file, await jsonIn(file, zip, name), name);
+    }
+    return header;
+  } finally {
+    zip.close();
+  }
+};

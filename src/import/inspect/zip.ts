@@ -1,0 +1,82 @@
+import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { crc32, inflateRawSync } from 'node:zlib';
+import { Decompress } from 'fzstd';
+import { type Entry, open, type Options, type ZipFile } from 'yauzl';
+import { LedgerError, messageOf } from '../../../events/errors';
+import { MEBIBYTE } from '../../../events/limits';
+import { faultIn, LARGEST_RECORD_BYTES, type SourceFile } from '../source-file';
+
+/** Logs shrink some twenty times, and long transcripts a few hundred. */
+const MOST_INFLATION = 1000;
+
+/** Each stops as soon as it has made more than the zip's index promised. */
+const DECOMPRESSORS: Record<number, (packed: Buffer, size: number) => Buffer> = {
+  0: (packed) => packed,
+  8: (packed, size) => inflateRawSync(packed, { maxOutputLength: size + 1 }),
+  93: (packed, size) => {
+    const bytes = Buffer.alloc(size);
+    let filled = 0;
+    new Decompress((part) => {
+      if (filled + part.length > size) throw new Error('it inflates past its stated size');
+      bytes.set(part, filled);
+      filled += part.length;
+    }).push(packed, true);
+    return bytes;
+  },
+};
+
+export interface Zip {
+  /** Where a name repeats, the last stands. */
+  names: string[];
+  read(name: string): Promise<Buffer>;
+  close(): void;
+}
+
+export async function openZip(file: SourceFile): Promise<Zip> {
+  const entries = new Map<string, Entry>();
+  let zip: ZipFile | undefined;
+  try {
+    zip = await promisify<string, Options, ZipFile>(open)(file.path, { autoClose: false });
+    await new Promise((resolve, reject) => {
+      zip!
+        .on('entry', (entry: Entry) => entries.set(entry.fileName, entry))
+        .on('end', resolve)
+        .on('error', reject);
+    });
+  } catch (error) {
+    zip?.close();
+    throw faultIn(file, `it is not a whole zip, so it was cut short or damaged (${messageOf(error)})`);
+  }
+  const openStream = promisify<Entry, object, NodeJS.ReadableStream>(zip.openReadStream.bind(zip) as never);
+  const total = [...entries.values()].reduce((sum, entry) => sum + entry.uncompressedSize, 0);
+
+  async function read(name: string): Promise<Buffer> {
+    const entry = entries.get(name)!;
+    const tooLarge = (limit: string): Error => new LedgerError('too_large', `${file.source}: ${limit}.`);
+    if (Math.max(entry.uncompressedSize, entry.compressedSize) > LARGEST_RECORD_BYTES) {
+      throw tooLarge(`${name} inflates past the limit of ${LARGEST_RECORD_BYTES / MEBIBYTE} MiB`);
+    }
+    if (total > Math.max(LARGEST_RECORD_BYTES, MOST_INFLATION * file.size)) {
+      throw tooLarge(`it inflates past the limit of ${MOST_INFLATION} times its size`);
+    }
+    const decompress = DECOMPRESSORS[entry.compressionMethod];
+    if (!decompress) throw faultIn(file, `it uses zip method ${entry.compressionMethod}, not deflate or zstd.`, name);
+    try {
+      const bytes = decompress(
+        await buffer(await openStream(entry, { decodeFileData: false })),
+        entry.uncompressedSize,
+      );
+      if (crc32(bytes) !== entry.crc32) throw new Error('its checksum is wrong');
+      return bytes;
+    } catch (error) {
+      const overflowed = (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
+      throw faultIn(
+        file,
+        `it is damaged: ${overflowed ? 'it inflates past its stated size' : messageOf(error)}.`,
+        name,
+      );
+    }
+  }
+  return { names: [...entries.keys()], read, close: () => zip.close() };
+}
