@@ -9,7 +9,7 @@ const swc = {
 const shared = {
   transform: { '\\.[jt]s$': ['@swc/jest', swc] },
   // Mercurius depends on this ESM-only package.
-  transformIgnorePatterns: ['/node_modules/(?!(.*/)?content-disposition/)', '/dist/'],
+  transformIgnorePatterns: ['/node_modules/(?!(.*/)?content-disposition/)', '<rootDir>/dist/'],
 };
 
 // These suites need something beyond the checkout: real data files, servers, a browser or Python.
