@@ -46,9 +46,8 @@ const graphql = (authenticate: Authenticate): MercuriusDriverConfig => ({
     // A browser cannot set a header on a socket, so it sends the token in its first message.
     async onConnect({ payload }) {
       const sent = payload?.authorization ?? payload?.Authorization ?? payload?.headers?.authorization;
-      if (sent === undefined) return true;
-      const caller = await authenticate(sent);
-      return caller ? { caller } : false;
+      // A bad token is refused by each operation, since Mercurius refuses a connection in a way that clients cannot read.
+      return sent === undefined || { caller: await authenticate(sent) };
     },
   },
 });

@@ -35,7 +35,7 @@ async function serveLedger(ledger: Ledger, settings: Settings, options: ServeOpt
       throw new LedgerError('unavailable', `Cannot listen on ${host}:${port}: ${cause}.`);
     });
     const stopped = stopSignal();
-    const url = await app.getUrl();
+    const url = (await app.getUrl()).replace(/^http:/, tls ? 'https:' : 'http:');
     if (!/^(localhost|127\.[\d.]+|::1)$/.test(host)) {
       if (!tls) logger.warn('Tokens travel in clear text. Give --tls-cert and --tls-key, or put a TLS proxy in front.');
       if (suppliedToken && suppliedToken.length < SHORTEST_SAFE_TOKEN) {
