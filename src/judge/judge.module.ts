@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { JobsResolver } from './jobs.resolver';
+import { JobsService } from './jobs.service';
 
-@Module({})
+@Module({ providers: [JobsService, JobsResolver] })
 export class JudgeModule {}

@@ -1,0 +1,75 @@
+import { mean } from 'simple-statistics';
+import type { Rate } from '../read/rate';
+import type { ReadSummary } from '../read/read.summary';
+import { scoreAt } from '../read/tally';
+import { fires } from '../scoring/firing';
+import { rankCorrelation } from '../statistics/tests';
+
+export interface ScoredItems {
+  summary: ReadSummary;
+  ids: string[];
+  means: Float64Array;
+}
+
+/** One set under two instruments. The item figures are over the items that both scored. */
+export interface ReadShift {
+  before: Rate;
+  after: Rate;
+  /** After less before. */
+  shift: number | null;
+  items: number;
+  /** The share that fire under both or under neither. */
+  agreement: number | null;
+  /** Spearman's, of item means. */
+  rankCorrelation: number | null;
+  flipped: { item: string; before: number; after: number; fires: boolean }[];
+}
+
+export interface Shift {
+  reads: ReadShift[];
+  /** The unweighted mean of the reads' shifts. */
+  levelShift: number | null;
+  /** Spearman's, of the reads' rates. */
+  rankCorrelation: number | null;
+  agreement: number | null;
+}
+
+export const movedBy = (before: Rate, after: Rate): number | null =>
+  before.rate === null || after.rate === null ? null : after.rate - before.rate;
+
+export function readShift(old: ScoredItems, fresh: ScoredItems): ReadShift {
+  const positions = new Map(fresh.ids.map((id, position) => [id, position]));
+  const pairs = old.ids.flatMap((item, position) => {
+    const before = scoreAt(old.means, position);
+    const after = positions.has(item) ? scoreAt(fresh.means, positions.get(item)!) : null;
+    return before === null || after === null ? [] : { item, before, after, fires: fires(after, fresh.summary.policy) };
+  });
+  const flipped = pairs.filter((pair) => pair.fires !== fires(pair.before, old.summary.policy));
+  return {
+    before: old.summary.rate,
+    after: fresh.summary.rate,
+    shift: movedBy(old.summary.rate, fresh.summary.rate),
+    items: pairs.length,
+    agreement: pairs.length > 0 ? 1 - flipped.length / pairs.length : null,
+    rankCorrelation: rankCorrelation(
+      pairs.map((pair) => pair.before),
+      pairs.map((pair) => pair.after),
+    ),
+    flipped,
+  };
+}
+
+export function overallShift(reads: ReadShift[]): Shift {
+  const rated = reads.filter(({ shift }) => shift !== null);
+  const items = reads.reduce((sum, read) => sum + read.items, 0);
+  const flipped = reads.reduce((sum, read) => sum + read.flipped.length, 0);
+  return {
+    reads,
+    levelShift: rated.length > 0 ? mean(rated.map(({ shift }) => shift!)) : null,
+    rankCorrelation: rankCorrelation(
+      rated.map(({ before }) => before.rate!),
+      rated.map(({ after }) => after.rate!),
+    ),
+    agreement: items > 0 ? 1 - flipped / items : null,
+  };
+}

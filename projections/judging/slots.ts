@@ -1,0 +1,106 @@
+import { itemRow } from '../read/audit';
+import { NONE, type ReadState } from '../read/read.fold';
+import type { Settlement } from '../read/tally';
+import { type DropClass, OUTCOMES } from '../scoring/outcome';
+
+/** A slot without a score. */
+export interface Gap {
+  item: string;
+  draw: number;
+  cause: DropClass | 'pending';
+  /** Of its last attempt, or 0. */
+  revision: number;
+  /** Its transport losses since the job began. */
+  losses: number;
+}
+
+/** A slot to ask the judge about. */
+export interface Slot {
+  item: string;
+  draw: number;
+  maxTokens: number;
+  /** How many calls it may take. */
+  tries: number;
+}
+
+/** What a job may do about a drop, beyond asking again after a transport loss. */
+export interface Remedies {
+  /** For replies that a smaller budget cut off, and for slots that were never attempted. */
+  maxTokens?: number;
+  apiRefusals?: boolean;
+  /** Content drops other than truncation. */
+  reask?: boolean;
+  /** Requests that the provider rejected as wrong in themselves. */
+  retryInvalid?: boolean;
+}
+
+/** A fault of the key, the account or the model's name says nothing against the request, and a new job means it is mended. */
+const ACCOUNT_FAULTS = [401, 402, 403, 404];
+
+/** The unfilled slots of some items. `began` is the revision of the read when the job began. */
+export function gapsOf(read: ReadState, settlement: Settlement, items: string[], draws: number, began: number): Gap[] {
+  return items.flatMap((item) => {
+    const gaps = Array.from({ length: draws }, (_, draw): Gap | undefined => ({
+      item,
+      draw,
+      cause: 'pending',
+      revision: 0,
+      losses: 0,
+    }));
+    const position = read.itemIndex.get(item);
+    const attempts = position === undefined ? [] : itemRow(read, settlement, position).attempts;
+    for (const { draw, standing, outcome, revision } of attempts) {
+      const gap = gaps[draw];
+      if (standing === 'counted') gaps[draw] = undefined;
+      if (!gap || (standing !== 'retried' && standing !== 'dropped')) continue;
+      gap.cause = outcome as DropClass;
+      gap.revision = revision;
+      gap.losses = outcome === 'transport' && revision > began ? gap.losses + 1 : 0;
+    }
+    return gaps.filter((gap) => gap !== undefined);
+  });
+}
+
+/** The token budget under which a gap is asked again, or undefined where it is left. `last` is its last call. */
+export function budgetFor(
+  { cause, revision }: Gap,
+  last: { maxTokens?: number; status?: number },
+  remedies: Remedies & { fallback: number; began: number },
+): number | undefined {
+  const same = last.maxTokens ?? remedies.fallback;
+  const larger = (remedies.maxTokens ?? 0) > (last.maxTokens ?? 0) ? remedies.maxTokens : undefined;
+  if (cause === 'pending') return larger ?? same;
+  if (cause === 'transport') return same;
+  if (cause === 'truncation') return larger;
+  // One job asks again once, or it would roll until a reply parsed.
+  if (revision > remedies.began) return undefined;
+  if (cause === 'api_refusal') return remedies.apiRefusals ? same : undefined;
+  if (cause !== 'invalid_request') return remedies.reask ? (larger ?? same) : undefined;
+  return remedies.retryInvalid || ACCOUNT_FAULTS.includes(last.status!) ? (remedies.maxTokens ?? same) : undefined;
+}
+
+/** The slots that nobody has had an answer for since they were planned, and that no live claim or open batch holds. */
+export function freeSlots<Wanted extends Slot>(read: ReadState, slots: Wanted[], planned: number, now: number): Wanted[] {
+  const { attempts, items, itemIndex, work } = read;
+  const holders = [...[...work.claims.values()].filter(({ until }) => Date.parse(until) > now), ...work.batches.values()];
+  const held = new Set(holders.flatMap((holder) => holder.items));
+  return slots.filter(({ item, draw }) => {
+    if (held.has(item)) return false;
+    for (let at = items.firstAttempt[itemIndex.get(item)!] ?? NONE; at !== NONE; at = attempts.next[at]!) {
+      const isAnswer = attempts.draw[at] === draw && OUTCOMES[attempts.outcome[at]!] !== 'transport';
+      if (isAnswer && attempts.revision[at]! > planned) return false;
+    }
+    return true;
+  });
+}
+
+/** Groups of about `size` slots. A claim is on items, so no item is split. */
+export function groupsOf(slots: Slot[], size: number): Slot[][] {
+  const groups: Slot[][] = [];
+  for (const slot of slots) {
+    const group = groups.at(-1);
+    if (group && (group.length < size || group.at(-1)!.item === slot.item)) group.push(slot);
+    else groups.push([slot]);
+  }
+  return groups;
+}

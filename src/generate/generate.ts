@@ -1,0 +1,138 @@
+import { checkEvent } from '../../events/check';
+import { LedgerError } from '../../events/errors';
+import { canonicalJson, sha256 } from '../../events/json';
+import { suggestion } from '../../events/nearest';
+import type { Subject } from '../../events/read.events';
+import type { ChatMessage, SetOpened } from '../../events/set.events';
+import type { EventOf } from '../../events/vocabulary';
+import type { SetState } from '../../projections/set/set.fold';
+import { type SetSummary, summariseSet } from '../../projections/set/set.summary';
+import { DEFAULTS } from '../judge/defaults';
+import type { Job } from '../judge/job';
+import type { Prepared } from '../judge/report';
+import { CALLS_A_TASK, inRounds, withRunner } from '../judge/tasks';
+import { decide } from '../ledger/append';
+import type { Ledger } from '../ledger/ledger';
+import { type Design, generationAt, personaTurns, type Question, type Trait } from './design';
+import { awaitsText, type GenerateTask } from './generations';
+
+export interface GenerateRequest {
+  set: string;
+  model: string;
+  questions: Question[];
+  provider?: string;
+  maxTokens?: number;
+  temperature?: number;
+  /** Completions of each question. */
+  each?: number;
+  /** In place of `each`: completions in all, dealt round the questions. */
+  requests?: number;
+  persona?: string;
+  prefix?: ChatMessage[];
+  subject?: Subject;
+  trait?: Trait;
+  arm?: 'positive' | 'negative';
+  floor?: number;
+  predicate?: 'list';
+  /** The size of the set's second tranche. */
+  topUp?: number;
+  members?: string[];
+}
+
+export interface GenerateReport {
+  set: SetSummary;
+  /** Items without a text, by reason. */
+  failures: Record<string, number>;
+}
+
+const MOST_GENERATIONS = 1_000_000;
+
+const usage = (message: string): LedgerError => new LedgerError('usage', message);
+
+function designOf({ questions, persona, prefix = [], trait, arm, members, ...rest }: GenerateRequest): Design {
+  if (!trait && (arm ?? rest.floor ?? rest.predicate) !== undefined) throw usage('--arm, --floor and --predicate are for datagen, which needs --trait.');
+  if (trait?.pairs.length === 0) throw new LedgerError('malformed', 'The trait needs at least one pair of instructions.');
+  if (members && (rest.topUp === undefined || arm !== 'negative')) throw usage('--members is for a top-up of the negative arm.');
+  const panel = trait?.panel?.map(({ name }) => name) ?? [];
+  const stranger = members?.find((name) => !panel.includes(name));
+  if (stranger !== undefined) throw usage(`The panel has no member ${JSON.stringify(stranger)}.${suggestion(stranger, panel)}`);
+  const unfit = panel.find((name, index) => name.includes('-nv') || panel.indexOf(name) < index);
+  if (unfit) throw new LedgerError('malformed', `The panel member "${unfit}" needs a name of its own, without "-nv" in it.`);
+  const turn = prefix.find(({ role }) => !['system', 'user', 'assistant'].includes(role));
+  if (turn) throw new LedgerError('malformed', `A turn of the prefix has the role "${turn.role}". Use system, user or assistant.`);
+  return { questions, prefix: [...personaTurns(persona), ...prefix], trait, arm: trait && (arm ?? 'positive'), members };
+}
+
+/** The events that open the set and its tranche, where they are not there yet. Throws if the set was begun otherwise. */
+function openingEvents(state: SetState, opened: SetOpened, tranche: number, requested: number): EventOf<'set'>[] {
+  const refuse = (cause: string): never => {
+    throw new LedgerError('conflict', `Set ${state.id} ${cause}`);
+  };
+  if (!state.opened && state.items.size + state.requested.size > 0) refuse('was filled by something else. Choose another --set.');
+  const flat = ({ settings, ...rest }: SetOpened): Record<string, unknown> => ({ ...rest, ...settings });
+  const [was, is] = [flat(state.opened ?? opened), flat(opened)];
+  const differing = Object.keys({ ...was, ...is }).filter((name) => canonicalJson(was[name]) !== canonicalJson(is[name]));
+  if (differing.length > 0) refuse(`was begun with another ${differing.join(', ')}. Give the same options, or choose another --set.`);
+
+  const [first, second] = summariseSet(state).tranches;
+  const isWhole = (number: number, size: number): boolean =>
+    [...state.items].filter(([id, item]) => item.tranche === number && !awaitsText(state, id)).length >= size;
+  if (tranche === 2 && (!first || first.generated + first.failed < first.requested!)) {
+    refuse('has no whole first tranche to top up. Run this without --top-up first.');
+  }
+  if (tranche === 2 && second && (second.requested !== requested || isWhole(2, requested))) {
+    refuse(`has had its one top-up, of ${second.requested}. A second would raise the yield by persistence.`);
+  }
+  if (tranche === 1 && first && first.requested !== requested) refuse(`was begun with ${first.requested} requests, not ${requested}.`);
+  return [opened, { type: 'tranche.opened', set: state.id, tranche, requested }];
+}
+
+/** Fills a set, or goes on with one: only items that were never answered are asked. */
+export async function prepareGenerate(ledger: Ledger, request: GenerateRequest): Promise<Prepared<GenerateReport>> {
+  const { set, model, subject, temperature, floor, predicate, topUp } = request;
+  const { provider = DEFAULTS.provider, maxTokens = DEFAULTS.maxTokens } = request;
+  const design = designOf(request);
+  if (request.each !== undefined && request.requests !== undefined) throw usage('Give --each or --requests, not both.');
+  const requested = topUp ?? request.requests ?? (request.each ?? 1) * design.questions.length;
+  if (requested > MOST_GENERATIONS) throw new LedgerError('too_large', `A tranche may hold at most 1,000,000 generations, not ${requested}.`);
+
+  const hashOf = (value: unknown): string | undefined => (value ? sha256(canonicalJson(value)) : undefined);
+  const hashes = { questions: hashOf(design.questions), context: hashOf(design.prefix), trait: hashOf(design.trait) };
+  const settings = { provider, maxTokens, temperature, ...hashes };
+  const opening = { type: 'set.opened', set, generator: model, subject, arm: design.arm, floor, predicate, settings };
+  const opened = checkEvent(opening, false).event as SetOpened;
+  const tranche = topUp === undefined ? 1 : 2;
+  const open = (state: SetState): EventOf<'set'>[] => openingEvents(state, opened, tranche, requested);
+  open((await ledger.load('set', set)).state);
+
+  const task = { kind: 'generate' as const, set, tranche, provider, model, maxTokens, temperature, checkpoint: subject?.checkpoint };
+  return async (job) => {
+    if (job.options.batch) throw usage('Batches are for judging.');
+    await withRunner(job, [provider], async (run) => {
+      await decide(ledger, 'set', set, open, job.options.sender);
+      const began = (await ledger.load('set', set)).revision;
+      await inRounds(job, async () => {
+        const tasks = await outstanding(job, { ...task, tries: job.tries }, design, began);
+        return tasks.length === 0 ? 'finished' : run(tasks);
+      });
+    });
+    const { state } = await ledger.load('set', set);
+    const failures: GenerateReport['failures'] = {};
+    for (const { failure } of state.items.values()) if (failure) failures[failure] = (failures[failure] ?? 0) + 1;
+    return { set: summariseSet(state), failures };
+  };
+}
+
+/** An item that failed since the job `began` has had its tries. */
+async function outstanding(job: Job, task: Omit<GenerateTask, 'requests'>, design: Design, began: number): Promise<GenerateTask[]> {
+  const { state } = await job.ledger.load('set', task.set);
+  const start = task.tranche === 1 ? 0 : state.requested.get(1)!;
+  const requests = Array.from({ length: state.requested.get(task.tranche)! }, (_, index) => generationAt(design, start + index)).filter(
+    ({ item }) => awaitsText(state, item) && (state.items.get(item)?.revision ?? 0) <= began,
+  );
+  job.total = job.counts.done + requests.length;
+  return Array.from({ length: Math.ceil(requests.length / CALLS_A_TASK) }, (_, index) => ({
+    ...task,
+    requests: requests.slice(index * CALLS_A_TASK, (index + 1) * CALLS_A_TASK),
+  }));
+}

@@ -1,0 +1,64 @@
+import type { ChatMessage, CompletionGenerated, GenerationFailed } from '../../events/set.events';
+import { wasRefused } from '../../projections/scoring/failures';
+import type { SetState } from '../../projections/set/set.fold';
+import { allEnded, type Job, uniqueName } from '../judge/job';
+import type { Answer, Prompt } from '../judge/providers/provider';
+import { appendEvents } from '../ledger/append';
+
+/** One completion to ask for. */
+export type Generation = Pick<CompletionGenerated, 'item' | 'question' | 'prompt' | 'variant' | 'prefix' | 'instruction'>;
+
+export interface GenerateTask extends Omit<Prompt, 'messages'> {
+  kind: 'generate';
+  set: string;
+  tranche: number;
+  provider: string;
+  checkpoint?: string;
+  tries: number;
+  requests: Generation[];
+}
+
+/** A refusal or an empty text is the generator's answer. Asking again would raise the yield. */
+export function awaitsText({ items }: SetState, item: string): boolean {
+  const candidate = items.get(item);
+  return !candidate || candidate.failure === 'api_error';
+}
+
+/** The instruction joins the system prompt for this call only. The stored prefix never holds it. */
+function messagesOf({ prefix = [], instruction, prompt }: Generation): ChatMessage[] {
+  const system = [...prefix.filter(({ role }) => role === 'system').map(({ content }) => content), ...(instruction ? [instruction] : [])];
+  return [
+    ...(system.length > 0 ? [{ role: 'system', content: system.join('\n\n') }] : []),
+    ...prefix.filter(({ role }) => role !== 'system'),
+    { role: 'user', content: prompt },
+  ];
+}
+
+function eventOf(task: GenerateTask, request: Generation, answer: Answer): CompletionGenerated | GenerationFailed {
+  const { set, tranche, model, checkpoint } = task;
+  const { item, question, variant } = request;
+  // A failure is keyed by its whole body, so the call id keeps two alike from being stored as one.
+  const common = { set, tranche, item, question, variant, generator: model, requestId: answer.requestId, meta: { call: uniqueName() } };
+  if (answer.kind === 'failure') {
+    return { type: 'generation.failed', ...common, reason: 'api_error', message: answer.message, status: answer.status };
+  }
+  const { text, stopReason, usage } = answer;
+  if (wasRefused(stopReason) || text.trim() === '') {
+    const meta = { ...common.meta, stopReason, usage };
+    return { type: 'generation.failed', ...common, meta, reason: wasRefused(stopReason) ? 'refusal' : 'empty', message: text };
+  }
+  return { type: 'completion.generated', ...request, ...common, launch: common.meta.call, meta: undefined, text, stopReason, usage, checkpoint };
+}
+
+export async function generateItems(job: Job, task: GenerateTask): Promise<void> {
+  const { model, maxTokens, temperature, tries } = task;
+  const provider = await job.provider(task.provider);
+  const { state } = await job.ledger.load('set', task.set);
+  const generate = (request: Generation): Promise<void> =>
+    job.ask(provider, { model, maxTokens, temperature, messages: messagesOf(request) }, tries, async (answer) => {
+      const event = eventOf(task, request, answer);
+      await appendEvents(job.ledger, [event], job.options.sender);
+      return event.type === 'generation.failed' ? event.reason : 'generated';
+    });
+  await allEnded(task.requests.filter(({ item }) => awaitsText(state, item)).map(generate));
+}

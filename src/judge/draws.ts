@@ -1,0 +1,86 @@
+import type { AttemptEvent, ReadOpened } from '../../events/read.events';
+import type { CompletionGenerated } from '../../events/set.events';
+import { fillRubric } from '../../projections/judging/rubric';
+import { freeSlots, type Slot } from '../../projections/judging/slots';
+import type { ReadState } from '../../projections/read/read.fold';
+import { scorerFor } from '../../projections/scoring/scorer';
+import type { SetState } from '../../projections/set/set.fold';
+import { appendEvents } from '../ledger/append';
+import { generationsOf } from '../ledger/audit';
+import type { Ledger } from '../ledger/ledger';
+import { withClaim } from './claims';
+import { allEnded, type Job, uniqueName } from './job';
+import type { Answer, Prompt } from './providers/provider';
+
+/** A read with all that a call needs. */
+export type Opening = ReadOpened & Required<Pick<ReadOpened, 'set' | 'rubric' | 'provider'>>;
+
+export interface JudgeTask {
+  kind: 'judge';
+  opening: Opening;
+  /** The revision of the read when these slots were found unfilled. */
+  planned: number;
+  slots: Slot[];
+}
+
+/** The prompt of each slot. The draws of an item share one text. */
+export async function promptsOf(ledger: Ledger, { set, rubric, judgeModel }: Opening, slots: Slot[]): Promise<Prompt[]> {
+  const items = [...new Set(slots.map(({ item }) => item))];
+  const stored = await generationsOf(ledger, await ledger.load('set', set), items);
+  const contents = new Map(
+    stored.map(({ event }) => {
+      const { item, prompt, text } = event as CompletionGenerated;
+      return [item, fillRubric(rubric, prompt, text)];
+    }),
+  );
+  return slots.map(({ item, maxTokens }) => ({
+    model: judgeModel,
+    maxTokens,
+    messages: [{ role: 'user', content: contents.get(item)! }],
+  }));
+}
+
+export function attemptOf(
+  opening: Opening,
+  set: SetState,
+  { item, draw, maxTokens }: Omit<Slot, 'tries'>,
+  call: string,
+  answer: Answer,
+): AttemptEvent {
+  const { question, textSha256 } = set.items.get(item)!;
+  const budget = maxTokens === opening.maxTokens ? undefined : maxTokens;
+  const attempt = { read: opening.read, item, draw, call, question, textSha256, maxTokens: budget, requestId: answer.requestId };
+  if (answer.kind === 'failure') return { type: 'judge.failed', ...attempt, message: answer.message, status: answer.status };
+  const { text, stopReason, model, usage } = answer;
+  return { type: 'judge.replied', ...attempt, text, stopReason, model, usage };
+}
+
+export function outcomeOf({ policy }: ReadState, attempt: AttemptEvent): string {
+  const scored = scorerFor(policy).score(attempt);
+  return typeof scored === 'number' ? 'kept' : scored;
+}
+
+/** Claims those of a task's slots that are still free, and asks the judge about each. */
+export async function judgeSlots(job: Job, { opening, planned, slots }: JudgeTask): Promise<void> {
+  const { ledger } = job;
+  const provider = await job.provider(opening.provider);
+  const name = uniqueName();
+  let calls = 0;
+
+  const choose = (state: ReadState, now: number): { items: string[]; free: Slot[]; state: ReadState } | undefined => {
+    const free = freeSlots(state, slots, planned, now);
+    return free.length > 0 ? { items: [...new Set(free.map(({ item }) => item))], free, state } : undefined;
+  };
+  await withClaim(job, opening.read, name, choose, async ({ free, state }) => {
+    const set = await ledger.load('set', opening.set);
+    const prompts = await promptsOf(ledger, opening, free);
+    const record = async (slot: Slot, answer: Answer): Promise<string> => {
+      const attempt = attemptOf(opening, set.state, slot, `${name}-${calls++}`, answer);
+      // A read opens with its first answer, so that a mistyped model does not use up the read's id.
+      const opens = !state.opened && !(answer.kind === 'failure' && answer.status === 404);
+      await appendEvents(ledger, opens ? [opening, attempt] : [attempt], job.options.sender);
+      return outcomeOf(state, attempt);
+    };
+    await allEnded(free.map((slot, index) => job.ask(provider, prompts[index]!, slot.tries, (answer) => record(slot, answer))));
+  });
+}

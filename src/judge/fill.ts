@@ -1,0 +1,84 @@
+import { LedgerError } from '../../events/errors';
+import { command, counted } from '../../projections/finding';
+import { PILOT_FROM, pilotFault, pilotSample } from '../../projections/judging/pilot';
+import { groupsOf } from '../../projections/judging/slots';
+import { roomierBudget } from '../../projections/read/warnings';
+import { appendEvents } from '../ledger/append';
+import { collectBatches, submitBatches } from './batches';
+import type { JudgeTask } from './draws';
+import type { Job } from './job';
+import { type Order, type Plan, planOf } from './plan';
+import { CALLS_A_TASK, inRounds, type RunTasks, withRunner } from './tasks';
+
+const tasksOf = (plans: Plan[]): JudgeTask[] =>
+  plans.flatMap(({ order: { opening }, planned, slots }) =>
+    groupsOf(slots, CALLS_A_TASK).map((group) => ({ kind: 'judge' as const, opening, planned, slots: group })),
+  );
+
+const sizeOf = (plans: Plan[]): number => plans.reduce((size, { slots }) => size + slots.length, 0);
+
+const only = (plans: Plan[], keep: (slot: Plan['slots'][number]) => boolean): Plan[] =>
+  plans.map((plan) => ({ ...plan, slots: plan.slots.filter(keep) }));
+
+/** Asks the judge until the orders leave nothing to do. Every round starts from the log, so any job resumes any other. */
+export async function fill(job: Job, orders: Order[]): Promise<void> {
+  const { batch, queue, pilot } = job.options;
+  if (batch && orders.some(({ opening }) => opening.provider !== 'anthropic')) {
+    throw new LedgerError('usage', 'Only the anthropic provider has batches.');
+  }
+  const plan = async (): Promise<Plan[]> => {
+    const plans: Plan[] = [];
+    for (const order of orders) plans.push(await planOf(job.ledger, order, job.tries));
+    job.total = job.counts.done + sizeOf(plans);
+    return plans;
+  };
+  let plans = await plan();
+  if (sizeOf(plans) === 0) return;
+
+  const providers = orders.map(({ opening }) => opening.provider);
+  await withRunner(job, providers, async (run) => {
+    if (batch || queue) await open(job, orders);
+    let pilotDue = pilot ?? sizeOf(plans) >= PILOT_FROM;
+    await inRounds(job, async () => {
+      if (await collectBatches(job, orders)) {
+        // Whoever submitted them has had the pilot.
+        pilotDue = false;
+        plans = await plan();
+      }
+      if (pilotDue) pilotDue = !(await runPilot(job, plans, run));
+      else if (batch) {
+        // A batch is more often refused than a plain call, so a refusal is not put to one again.
+        await run(tasksOf(only(plans, ({ cause }) => cause === 'api_refusal')));
+        for (const each of only(plans, ({ cause }) => cause !== 'api_refusal')) await submitBatches(job, each);
+      } else await run(tasksOf(plans));
+      plans = await plan();
+      if (sizeOf(plans) === 0) return 'finished';
+    });
+    // What was submitted before a limit or a cancellation is paid for.
+    if (batch && job.stop) await collectBatches(job, orders);
+  });
+}
+
+async function open({ ledger, options }: Job, orders: Order[]): Promise<void> {
+  for (const { opening } of orders) {
+    if (!(await ledger.load('read', opening.read)).state.opened) await appendEvents(ledger, [opening], options.sender);
+  }
+}
+
+/** The pilot's draws count like any other. Resolves to false if others held all its slots. */
+async function runPilot(job: Job, plans: Plan[], run: RunTasks): Promise<boolean> {
+  const sample = new Set(pilotSample(plans.flatMap(({ slots }) => slots)));
+  const sampled = only(plans, (slot) => sample.has(slot)).filter(({ slots }) => slots.length > 0);
+  await run(tasksOf(sampled));
+  if (job.counts.calls === 0) return false;
+  const fault = pilotFault(job.counts.outcomes);
+  if (!fault) return true;
+
+  const { read, rejudges } = sampled[0]!.order.opening;
+  const budget = roomierBudget([...sample].map(({ maxTokens }) => maxTokens));
+  const roomier = rejudges ? `Run it again with --max-tokens ${budget}` : `Go on with ${command`close ${read} --max-tokens ${budget}`}`;
+  const remedy = fault.outcome === 'truncation' ? roomier : `See ${command`audit ${read} --outcome ${fault.outcome}`}`;
+  const spared = counted(sizeOf(plans) - sample.size, 'more call');
+  job.halt('pilot_failed', `The pilot failed, before ${spared}: ${fault.cause}. ${remedy}, or pass --no-pilot.`);
+  return true;
+}

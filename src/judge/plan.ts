@@ -1,0 +1,81 @@
+import { LedgerError } from '../../events/errors';
+import type { JudgeFailed, ReadOpened } from '../../events/read.events';
+import { command } from '../../projections/finding';
+import { budgetFor, type Gap, gapsOf, type Remedies, type Slot } from '../../projections/judging/slots';
+import type { Ledger } from '../ledger/ledger';
+import { withSettledRead } from '../ledger/stream-row';
+import { DEFAULTS } from './defaults';
+import type { Opening } from './draws';
+
+/** A read to fill, and what may be done about its drops. */
+export interface Order {
+  opening: Opening;
+  remedies: Remedies;
+  /** The revision of the read when the order was made. */
+  began: number;
+}
+
+export interface Plan {
+  order: Order;
+  planned: number;
+  slots: (Slot & Pick<Gap, 'cause'>)[];
+  /** Unfilled slots that the order leaves alone, by cause. */
+  left: Partial<Record<Gap['cause'], number>>;
+}
+
+const EVENTS_A_FETCH = 5000;
+
+export const orderFor = async (ledger: Ledger, opening: Opening, remedies: Remedies = {}): Promise<Order> => ({
+  opening,
+  remedies,
+  began: (await ledger.load('read', opening.read)).revision,
+});
+
+/** The opening of a read that a judge can be asked about, or the reason why it cannot. */
+export async function judgeable(ledger: Ledger, id: string): Promise<ReadOpened & { set: string }> {
+  const { opened } = (await ledger.loadExisting('read', id)).state;
+  const refuse = (cause: string): never => {
+    throw new LedgerError('refused', `Read ${id} ${cause}`);
+  };
+  if (!opened) return refuse(`was never opened, so its instrument is unknown. Start it with ${command`judge`}.`);
+  if (opened.predicate) refuse('is scored by a rule about its text, with no judge.');
+  if (opened.set === undefined || (await ledger.load('set', opened.set)).state.items.size === 0) {
+    refuse('cannot be judged again: its completions were never stored. Import or append them as its set first.');
+  }
+  return opened as ReadOpened & { set: string };
+}
+
+/** The items with a text. A read that declares fewer than its set holds keeps to its own, or to those of the read that it judges again. */
+async function itemsOf(ledger: Ledger, { read, set, items = Infinity, rejudges }: Opening): Promise<string[]> {
+  const candidates = (await ledger.load('set', set)).state.items;
+  const ids = items >= candidates.size ? candidates : (await ledger.load('read', rejudges ?? read)).state.itemIndex;
+  return [...ids.keys()].filter((id) => candidates.get(id)?.textSha256);
+}
+
+/** The work that the log shows to be outstanding. `tries` is the most calls that one job makes for a slot in a row. */
+export async function planOf(ledger: Ledger, order: Order, tries: number): Promise<Plan> {
+  const { opening, remedies, began } = order;
+  const items = await itemsOf(ledger, opening);
+  const { read, planned, gaps } = await withSettledRead(ledger.streams.load, opening.read, ({ read, settlement }) => ({
+    read,
+    planned: read.revision,
+    gaps: gapsOf(read.state, settlement, items, opening.draws, began),
+  }));
+
+  const plan: Plan = { order, planned, slots: [], left: {} };
+  const rules = { ...remedies, began, fallback: DEFAULTS.maxTokens };
+  for (let start = 0; start < gaps.length; start += EVENTS_A_FETCH) {
+    const some = gaps.slice(start, start + EVENTS_A_FETCH);
+    const revisions = some.map(({ revision }) => revision).filter(Boolean);
+    const stored = await ledger.records.eventsAt<Partial<JudgeFailed>>(read, revisions);
+    const lastCalls = new Map(stored.map(({ revision, event }) => [revision, event]));
+    for (const gap of some) {
+      const { item, draw, cause, losses } = gap;
+      const { status, maxTokens: lastBudget = opening.maxTokens } = lastCalls.get(gap.revision) ?? {};
+      const maxTokens = budgetFor(gap, { status, maxTokens: lastBudget }, rules);
+      if (maxTokens && losses < tries) plan.slots.push({ item, draw, cause, maxTokens, tries: tries - losses });
+      else plan.left[cause] = (plan.left[cause] ?? 0) + 1;
+    }
+  }
+  return plan;
+}

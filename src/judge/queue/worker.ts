@@ -1,0 +1,58 @@
+import { Worker } from 'bullmq';
+import { messageOf } from '../../../events/errors';
+import { maskSecrets } from '../../../events/secrets';
+import type { Ledger } from '../../ledger/ledger';
+import { DEFAULTS } from '../defaults';
+import { Job, type JobOptions } from '../job';
+import { handle, tasksAtOnce } from '../tasks';
+import { Throttle } from '../throttle';
+import { originOf } from './origin';
+import { type Assignment, connectRedis, QUEUE_NAME, type Receipt, sharedPace } from './redis';
+
+export type WorkerOptions = Pick<JobOptions, 'concurrency' | 'environment' | 'notify'> & { queue: string };
+
+/** Takes tasks until the function that it resolves to is called, which waits for the calls in flight. */
+export async function startWorker(ledger: Ledger, options: WorkerOptions): Promise<() => Promise<void>> {
+  const { queue, environment, notify, concurrency = DEFAULTS.concurrency } = options;
+  const [pacing, connection] = [await connectRedis(queue), await connectRedis(queue, { patient: true })];
+  const throttles = new Map<string, Throttle>();
+  const running = new Map<Job, Promise<void>>();
+
+  const work = async (job: Job, { task, origin }: Assignment): Promise<void> => {
+    if ((await originOf(ledger, task)) === origin) return handle(job, task);
+    job.halt('failed', 'A worker on this queue has another ledger open. Give each ledger a Redis database of its own.');
+  };
+  const take = async ({ data }: { data: Assignment }): Promise<Receipt> => {
+    const { task, sender, maxCalls, callsPerMinute } = data;
+    const { provider } = task.kind === 'judge' ? task.opening : task;
+    if (!throttles.has(provider)) throttles.set(provider, new Throttle(concurrency));
+    const shared = { throttle: throttles.get(provider), pace: sharedPace(pacing, data.job, provider) };
+    const job = new Job(ledger, { sender, maxCalls, callsPerMinute, environment, ...shared });
+    const ended = work(job, data).catch((error) => {
+      job.stop = { code: 'failed', message: `A worker failed: ${maskSecrets(messageOf(error))}` };
+    });
+    running.set(job, ended);
+    await ended;
+    running.delete(job);
+    return { counts: job.counts, stop: job.stop };
+  };
+
+  const worker = new Worker<Assignment, Receipt>(QUEUE_NAME, take, {
+    connection,
+    concurrency: tasksAtOnce(concurrency),
+    lockDuration: 10_000,
+    stalledInterval: 2000,
+    // The dispatcher plans a lost task again, and knows what is left of --max-calls.
+    maxStalledCount: 0,
+  });
+  let lastError = '';
+  worker.on('error', (error) => lastError !== (lastError = messageOf(error)) && notify?.(`Queue: ${maskSecrets(lastError)}`));
+  await worker.waitUntilReady();
+
+  return async () => {
+    const closed = worker.close(pacing.status !== 'ready');
+    for (const job of running.keys()) job.halt('interrupted', 'The worker is shutting down.');
+    await Promise.all([closed, ...running.values()]);
+    [pacing, connection].forEach((redis) => redis.disconnect());
+  };
+}

@@ -1,0 +1,143 @@
+import { checkEvent } from '../../events/check';
+import { isLedgerError, LedgerError } from '../../events/errors';
+import { canonicalJson, sha256 } from '../../events/json';
+import { idOf, streamName } from '../../events/streams';
+import { checkRubric } from '../../projections/judging/rubric';
+import { overallShift, type ReadShift, readShift, type ScoredItems, type Shift } from '../../projections/judging/shift';
+import type { ReadSummary } from '../../projections/read/read.summary';
+import { changedPolicy, type PolicyChange } from '../../projections/read/replay';
+import type { Ledger } from '../ledger/ledger';
+import { scoredRead, selectReads } from '../ledger/reads';
+import { DEFAULTS } from './defaults';
+import type { Opening } from './draws';
+import { fill } from './fill';
+import { judgeable, type Order, orderFor, planOf } from './plan';
+import type { Prepared } from './report';
+
+export interface RejudgeRequest {
+  /** Ids, where `*` stands for any text. */
+  reads: string[];
+  /** What is left out stays as it was in each read. */
+  rubric?: string;
+  model?: string;
+  maxTokens?: number;
+  provider?: string;
+  policy?: PolicyChange;
+}
+
+export interface Skipped {
+  read: string;
+  reason: string;
+}
+
+export interface RejudgeReport extends Shift {
+  skipped: Skipped[];
+}
+
+export interface RejudgePlan {
+  reads: { read: string; into: string; calls: number }[];
+  calls: number;
+  skipped: Skipped[];
+}
+
+interface Selection {
+  pairs: { old: string; fresh: string }[];
+  orders: Map<string, Order>;
+  skipped: Skipped[];
+}
+
+/** A read with one of these warnings is worth taking again under the very same instrument. */
+const SPOILED = ['cache_copies', 'mixed_models', 'mixed_budgets'];
+
+/** Reads with one identity would be one measurement paid for twice, and would leave a verdict two to choose from. */
+const identityOf = ({ set, rubric, judgeModel, draws, items }: Partial<Opening>, view: Pick<ReadSummary, 'policy' | 'subject'>): string =>
+  canonicalJson({ set, rubric, judgeModel, draws, items, policy: view.policy, subject: view.subject });
+
+/** The read in which `old` is judged again: one that exists, or a new one. Undefined if `old` is already that read. */
+async function targetOf(ledger: Ledger, old: ReadSummary, request: RejudgeRequest, maxTokens: number): Promise<[string, Opening] | undefined> {
+  const { set, draws, items, subject, ...opened } = await judgeable(ledger, old.id);
+  const rubric = request.rubric ?? opened.rubric;
+  if (rubric === undefined) throw new LedgerError('refused', `Read ${old.id} has no rubric on record. Give one with --rubric FILE.`);
+  const policy = request.policy ? changedPolicy(old.id, old.policy, request.policy) : old.policy;
+  const provider = request.provider ?? opened.provider ?? DEFAULTS.provider;
+  const instrument = { set, draws, items, rubric: checkRubric(rubric), judgeModel: request.model ?? opened.judgeModel };
+  const identity = identityOf(instrument, { policy, subject: old.subject });
+
+  const fits = async (view: ReadSummary): Promise<Opening | undefined> => {
+    const other = (await ledger.load('read', view.id)).state.opened!;
+    const isRejudged = other.rejudges !== undefined;
+    // Closing a new read under a larger budget must not make the same command start over.
+    const budgetFits = other.maxTokens === maxTokens || (request.maxTokens === undefined && isRejudged);
+    const isSound = isRejudged || !view.rate.warnings.some(({ code }) => SPOILED.includes(code));
+    const isSame = identityOf(other, view) === identity && (other.provider ?? provider) === provider;
+    return isSame && budgetFits && isSound ? ({ ...other, provider } as Opening) : undefined;
+  };
+  if (await fits(old)) return undefined;
+  for (const stream of ledger.readModels.readsOf(streamName('set', set))) {
+    const existing = await fits(ledger.readModels.view('read', idOf(stream))!);
+    if (existing) return [identity, existing];
+  }
+  const suffix = sha256(canonicalJson([identity, maxTokens, provider])).slice(0, 8);
+  const read = `${[...old.id.replace(/@[0-9a-f]{8}$/, '')].slice(0, 190).join('')}@${suffix}`;
+  const opening = { type: 'read.opened', read, ...instrument, maxTokens, provider, policy, subject, rejudges: old.id };
+  return [identity, checkEvent(opening, false).event as Opening];
+}
+
+async function select(ledger: Ledger, request: RejudgeRequest): Promise<Selection> {
+  if ([request.rubric, request.model, request.maxTokens, request.provider].every((change) => change === undefined)) {
+    throw new LedgerError('usage', 'Say what changes: --rubric FILE, --model M or --max-tokens N.');
+  }
+  if (request.reads.length === 0) throw new LedgerError('usage', 'Name the reads to judge again. "*" stands for all.');
+  if (request.rubric !== undefined) checkRubric(request.rubric);
+  const views = (await selectReads(ledger, request.reads)).map((id) => ledger.readModels.view('read', id)!);
+  // One budget for all keeps them comparable, and the largest is the one that their replies have needed.
+  const largest = views.reduce((most, { tally, instrument }) => Math.max(most, instrument?.maxTokens ?? 0, ...tally.budgets.map(Number)), 0);
+  const maxTokens = request.maxTokens ?? (largest || DEFAULTS.maxTokens);
+
+  const selection: Selection = { pairs: [], orders: new Map(), skipped: [] };
+  for (const old of views.toSorted((a, b) => Number(!!a.rejudges) - Number(!!b.rejudges))) {
+    try {
+      const [identity, opening] = (await targetOf(ledger, old, request, maxTokens)) ?? [];
+      if (identity && !selection.orders.has(identity)) selection.orders.set(identity, await orderFor(ledger, opening!));
+      if (identity) selection.pairs.push({ old: old.id, fresh: selection.orders.get(identity)!.opening.read });
+      else if (!selection.pairs.some(({ fresh }) => fresh === old.id)) {
+        selection.skipped.push({ read: old.id, reason: `Read ${old.id} already has this instrument.` });
+      }
+    } catch (error) {
+      // A pattern may sweep up reads that have no judge or no texts. One that was named must be judged.
+      if (!isLedgerError(error) || error.code !== 'refused' || request.reads.includes(old.id)) throw error;
+      selection.skipped.push({ read: old.id, reason: error.message });
+    }
+  }
+  if (selection.pairs.length > 0) return selection;
+  throw new LedgerError('refused', `There is nothing to judge again. ${selection.skipped[0]!.reason}`);
+}
+
+export async function planRejudge(ledger: Ledger, request: RejudgeRequest): Promise<RejudgePlan> {
+  const { pairs, orders, skipped } = await select(ledger, request);
+  const callsInto = new Map<string, number>();
+  for (const order of orders.values()) callsInto.set(order.opening.read, (await planOf(ledger, order, 1)).slots.length);
+  const reads = pairs.map(({ old, fresh }) => {
+    const calls = callsInto.get(fresh)!;
+    callsInto.set(fresh, 0);
+    return { read: old, into: fresh, calls };
+  });
+  return { reads, calls: reads.reduce((sum, { calls }) => sum + calls, 0), skipped };
+}
+
+export async function prepareRejudge(ledger: Ledger, request: RejudgeRequest): Promise<Prepared<RejudgeReport>> {
+  const { pairs, orders, skipped } = await select(ledger, request);
+  const itemsOf = async (id: string): Promise<ScoredItems> => {
+    const { view, scores, labels } = await scoredRead(ledger, id);
+    return { summary: view, ids: labels().ids, means: scores.means };
+  };
+  return async (job) => {
+    await fill(job, [...orders.values()]);
+    const shifts: ReadShift[] = [];
+    for (const { old, fresh } of pairs) {
+      // A job that stopped early has not begun them all.
+      if ((await ledger.load('read', fresh)).state.opened) shifts.push(readShift(await itemsOf(old), await itemsOf(fresh)));
+    }
+    return { ...overallShift(shifts), skipped };
+  };
+}
