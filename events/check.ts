@@ -58,7 +58,12 @@ export function checkEvent(value: unknown, trusted: boolean): CheckedEvent {
 export const eventTooLarge = (): LedgerError =>
   new LedgerError('too_large', `An event may be at most ${LIMITS.eventBytes / MEBIBYTE} MiB.`);
 
-function tidierOf({ properties, required = [], items, masked = false }: Schema): Tidy {
+function tidierOf({ properties, required = [], items, additionalProperties, masked = false }: Schema): Tidy {
+  if (additionalProperties && additionalProperties.properties) {
+    const tidyValue = tidierOf(additionalProperties);
+    return (map, depth) =>
+      Object.fromEntries(Object.entries(map as Fields).map(([name, value]) => [name, tidyValue(value, depth + 1)]));
+  }
   if (items) {
     const tidyItem = tidierOf(items);
     return (list, depth) => (list as unknown[]).map((item) => tidyItem(item, depth + 1));

@@ -7,7 +7,7 @@ export class LedgerError extends Error {
     readonly code: ErrorCode,
     message: string,
     /** Where in a document the fault lies: field names and list positions, outermost first. */
-    readonly path: readonly string[] = [],
+    readonly at: readonly string[] = [],
   ) {
     super(message);
     this.name = 'LedgerError';

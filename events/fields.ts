@@ -28,6 +28,7 @@ export interface Schema {
   properties?: Record<string, Schema>;
   required?: string[];
   items?: Schema;
+  additionalProperties?: Schema | false;
   enum?: unknown[];
   /** The class that describes this object; schema.ts replaces it with that class's schema. */
   shape?: Shape;
@@ -121,6 +122,9 @@ export const ListOf = (description: string, shape: Shape): PropertyDecorator =>
     type: 'array',
     items: { shape },
   });
+
+export const MapOf = (description: string, values: Schema): PropertyDecorator =>
+  field(description, [IsObject()], { additionalProperties: values });
 
 export class BaseEvent {
   @Text('Which event this is.') type!: string;

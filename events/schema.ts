@@ -18,6 +18,8 @@ export function schemaOf(shape: Shape): Schema {
 
 function inlineShapes({ shape, $ref, ...schema }: Schema): Schema {
   if (shape) return { description: schema.description, ...schemaOf(shape) };
+  if (schema.additionalProperties)
+    return { ...schema, additionalProperties: inlineShapes(schema.additionalProperties) };
   return schema.items ? { ...schema, items: inlineShapes(schema.items) } : schema;
 }
 

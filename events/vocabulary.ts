@@ -24,9 +24,15 @@ function checkOpening({ policy, predicate, set }: read.ReadOpened): void {
   if (predicate && !set) throw new LedgerError('malformed', 'A read with a "predicate" needs a "set" to apply it to.');
 }
 
+/** The validation gate ranks the points ten thousand times. */
+const MOST_POINTS = 1000;
+
 function checkLayers({ points }: study.ProjectionMeasured): void {
-  if (new Set(points.map((point) => point.layers.length)).size === 1) return;
-  throw new LedgerError('malformed', '"points" must hold at least one point, all with the same number of layers.');
+  if (points.length <= MOST_POINTS && new Set(points.map((point) => point.layers.length)).size === 1) return;
+  throw new LedgerError(
+    'malformed',
+    `"points" must hold 1 to ${MOST_POINTS} points, all with the same number of layers.`,
+  );
 }
 
 export const VOCABULARY = {

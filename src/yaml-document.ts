@@ -21,7 +21,7 @@ export function parseDocument<Value extends object>(shape: Shape<Value>, text: s
   try {
     return { value: checkShape(shape, document.toJS()), placeOf };
   } catch (error) {
-    throw new LedgerError('malformed', `${placeOf(isLedgerError(error) ? error.path : [])}: ${messageOf(error)}`);
+    throw new LedgerError('malformed', `${placeOf(isLedgerError(error) ? error.at : [])}: ${messageOf(error)}`);
   }
 }
 

@@ -3,7 +3,7 @@ import type { MixUploaded } from '../../events/upload.events';
 import type { EventOf } from '../../events/vocabulary';
 import type { StreamModel } from '../stream-model';
 
-type Dated<Event> = Event & { recordedAt: string };
+export type Dated<Event> = Event & { recordedAt: string };
 
 export interface StudyState {
   id: string;
@@ -26,15 +26,3 @@ export const studyModel: StreamModel<StudyState, EventOf<'study'>> = {
     else state.projections.push(event);
   },
 };
-
-export interface StudySummary {
-  id: string;
-  planVersion: number;
-  mixes: { cell: string; sha256: string }[];
-}
-
-export const summariseStudy = ({ id, plans, mixes }: StudyState): StudySummary => ({
-  id,
-  planVersion: plans.length,
-  mixes: mixes.map(({ cell, sha256 }) => ({ cell, sha256 })),
-});

@@ -29,3 +29,6 @@ export function labelMap(text: string): Record<string, number> {
   if (pairs.includes(null)) throw new InvalidArgumentError('It must give each label a number, such as C=1,I=0.');
   return Object.fromEntries(pairs.map((pair) => [pair![1], Number(pair![2])]));
 }
+
+/** `a,b,c`. */
+export const nameList = (text: string): string[] => text.split(',').flatMap((name) => name.trim() || []);

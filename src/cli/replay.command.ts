@@ -30,6 +30,8 @@ async function replay(ledger: Ledger, options: ReplayOptions, selection: string[
     import('./progress'),
   ]);
   const replays = await withProgress('Replaying', (progress) => replayReads(ledger, selection, change, progress));
+  const { describeImpact } = await import('../study/impact.text');
+  const impact = await (await import('../study/queries')).replayImpact(ledger, replays);
   const adopted = options.adopt ? await adopt(ledger, replays, options.reason) : 0;
 
   const reads = replays.map(({ read, before, after, flipped, slots }) => ({
@@ -39,9 +41,10 @@ async function replay(ledger: Ledger, options: ReplayOptions, selection: string[
     flipped: flipped(),
     slots,
   }));
-  show(options, { reads, adopted }, () =>
+  show(options, { reads, ...impact, adopted }, () =>
     paragraphs(
       describeReplays(replays),
+      describeImpact(impact),
       options.adopt
         ? `Adopted on ${counted(adopted, 'read')}.`
         : 'Nothing was written. --adopt makes this the policy of these reads.',

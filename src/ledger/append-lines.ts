@@ -1,9 +1,9 @@
-import { setImmediate } from 'node:timers/promises';
 import { checkEvent, eventTooLarge } from '../../events/check';
 import { isLedgerError, LedgerError, messageOf } from '../../events/errors';
 import { type Json, parseJson } from '../../events/json';
 import { LIMITS, MEBIBYTE } from '../../events/limits';
 import { maskSecrets } from '../../events/secrets';
+import { giveWay } from '../give-way';
 import { type Bytes, type Line, linesOf } from '../lines';
 import { type Appended, submit } from './append';
 import type { Submission } from './chunk-draft';
@@ -57,7 +57,7 @@ export async function appendLines(ledger: Ledger, source: Bytes, options: Append
       storing.catch(() => undefined);
       batch = { submissions: [], lines: [], characters: 0 };
     }
-    if (lines[0]!.number > 1) await setImmediate();
+    await giveWay();
     for (const line of lines) {
       try {
         batch.submissions.push(accept(valueOf(line)));

@@ -3,7 +3,8 @@ import { type Cutoff, foldStream } from './fold';
 import type { Ledger } from './ledger';
 import type { StreamSource } from './stream-row';
 
-const SEAL_PREFIX = /^[0-9a-f]{8,64}$/i;
+// Eight digits that look like a date are more likely one.
+const SEAL_PREFIX = /^(?!20\d\d[01]\d[0-3]\d$)[0-9a-f]{8,64}$/i;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
 
 /** The ledger's streams as they are now, or as they stood at a time or under a seal. */

@@ -2,6 +2,7 @@ import { promisify } from 'node:util';
 import { serialize } from 'node:v8';
 import { deflate } from 'node:zlib';
 import { kindOf } from '../../events/streams';
+import { giveWay } from '../give-way';
 import type { EventLog } from '../log/event-log';
 import { coalesce } from './coalesce';
 import type { Bookmark, ReadModels, Snapshot } from './read-models';
@@ -58,6 +59,7 @@ export class Projector {
       const rows: StreamRow[] = [];
       const snapshots: Snapshot[] = [];
       for (const stream of readsLast(stale)) {
+        await giveWay();
         rows.push(await rowOf(this.streams.load, stream));
         if (this.isSnapshotDue(rows.at(-1)!)) snapshots.push(await this.snapshotOf(stream));
       }

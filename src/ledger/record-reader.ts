@@ -15,7 +15,7 @@ export interface StoredEvent<Event = LedgerEvent> extends RecordParts {
 
 interface OpenedChunk {
   records: string[];
-  hashes?: string[];
+  hashes?: Promise<string[]>;
 }
 
 /** Fetches single events by revision, and keeps the chunks that it opened for the events near them. */
@@ -24,6 +24,9 @@ export class RecordReader {
     maxSize: 24 * MEBIBYTE,
     sizeCalculation: ({ records }) => records.reduce((size, record) => size + record.length + 128, 0),
   });
+
+  /** Callers that want one chunk at once, as the fields of a page do, share one fetch. */
+  private readonly opening = new Map<string, Promise<OpenedChunk>>();
 
   constructor(private readonly log: EventLog) {}
 
@@ -37,11 +40,8 @@ export class RecordReader {
     const found = new Map<number, StoredEvent<Event>>();
     for (const revision of revisions.toSorted((a, b) => a - b)) {
       const { chunk, sequence, index } = await this.locate(folded, revision);
-      if (!chunk.hashes) {
-        let hash = sequence === 0 ? GENESIS : (await this.log.readStream(folded.stream, sequence - 1, 1))[0]!.head;
-        chunk.hashes = chunk.records.map((record) => (hash = chainHash(hash, record)));
-      }
-      found.set(revision, storedEvent(chunk.records[index]!, revision, chunk.hashes[index]!));
+      const hashes = await (chunk.hashes ??= this.hashesOf(folded.stream, sequence, chunk));
+      found.set(revision, storedEvent(chunk.records[index]!, revision, hashes[index]!));
     }
     return revisions.map((revision) => found.get(revision)!);
   }
@@ -65,12 +65,34 @@ export class RecordReader {
       else beyond = middle;
     }
     const name = `${sequence} ${stream}`;
-    let chunk = this.opened.get(name);
-    if (!chunk) {
-      const [stored] = await this.log.readStream(stream, sequence, 1);
-      this.opened.set(name, (chunk = { records: recordsOf(stored!) }));
-    }
+    const chunk = this.opened.get(name) ?? (await (this.opening.get(name) ?? this.open(name, stream, sequence)));
     return { chunk, sequence, index: revision - 1 - (chunkEnds[sequence - 1] ?? 0) };
+  }
+
+  private open(name: string, stream: string, sequence: number): Promise<OpenedChunk> {
+    const opening = this.log
+      .readStream(stream, sequence, 1)
+      .then(([stored]) => {
+        const chunk = { records: recordsOf(stored!) };
+        this.opened.set(name, chunk);
+        return chunk;
+      })
+      .finally(() => this.opening.delete(name));
+    this.opening.set(name, opening);
+    return opening;
+  }
+
+  private async hashesOf(stream: string, sequence: number, chunk: OpenedChunk): Promise<string[]> {
+    const before =
+      sequence === 0
+        ? []
+        : await this.log.readStream(stream, sequence - 1, 1).catch((error) => {
+            // So that the next caller tries again.
+            chunk.hashes = undefined;
+            throw error;
+          });
+    let hash = before[0]?.head ?? GENESIS;
+    return chunk.records.map((record) => (hash = chainHash(hash, record)));
   }
 }
 

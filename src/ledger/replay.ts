@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { type Policy, policyHash } from '../../events/policy';
 import { streamName } from '../../events/streams';
 import { type Rate, rateOf } from '../../projections/read/rate';
@@ -10,6 +9,7 @@ import {
   type SlotChanges,
 } from '../../projections/read/replay';
 import { sameParser } from '../../projections/scoring/scorer';
+import { giveWay } from '../give-way';
 import type { Ledger } from './ledger';
 import { type Progress, runTasks } from './parallel';
 import { type ScoredRead, scoredReadOf } from './read-models';
@@ -29,7 +29,7 @@ export interface ReadReplay {
   replayed: ScoredRead;
 }
 
-const READS_BETWEEN_PAUSES = 250;
+const ADOPTIONS_AT_ONCE = 250;
 
 /** What some reads would say under another policy. It calls no judge and writes nothing. */
 export async function replayReads(
@@ -44,8 +44,8 @@ export async function replayReads(
   // Most reads share a policy, so it is changed and compared once for them all.
   const changes = new Map<string, { policy: Policy; keepsParser: boolean }>();
 
-  for (const [index, id] of ids.entries()) {
-    if (index % READS_BETWEEN_PAUSES === READS_BETWEEN_PAUSES - 1) await setImmediate();
+  for (const id of ids) {
+    await giveWay();
     const stream = streamName('read', id);
     const before = scoredReadOf(ledger.readModels.row(stream)!);
     const { view, scores, setRevision, standings } = before;
@@ -92,8 +92,8 @@ function replayOf(before: ScoredRead, after: ScoredRead, slots: SlotChanges): Re
 export async function adopt(ledger: Ledger, replays: ReadReplay[], reason?: string, sender?: string): Promise<number> {
   const { decide } = await import('./append');
   let adopted = 0;
-  for (let start = 0; start < replays.length; start += READS_BETWEEN_PAUSES) {
-    const adoptions = replays.slice(start, start + READS_BETWEEN_PAUSES).map(({ read, policy }) =>
+  for (let start = 0; start < replays.length; start += ADOPTIONS_AT_ONCE) {
+    const adoptions = replays.slice(start, start + ADOPTIONS_AT_ONCE).map(({ read, policy }) =>
       decide(
         ledger,
         'read',

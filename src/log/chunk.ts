@@ -1,8 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { deflate, deflateSync, inflateSync } from 'node:zlib';
 import { LedgerError, messageOf } from '../../events/errors';
 import type { LedgerEvent } from '../../events/vocabulary';
+import { giveWay } from '../give-way';
 import type { Chunk, EventLog, LogEntry } from './event-log';
 
 // A body is a deflated JSON array with one record a line, so it can be parsed in one call or split without parsing.
@@ -33,8 +33,6 @@ export const eventsOf = (chunk: Chunk): [recordedAt: number, sender: string, eve
   unpack(chunk, JSON.parse);
 
 const PAGE_BYTES = 1024 * 1024;
-const BYTES_BETWEEN_PAUSES = 32 * 1024;
-let bytesSincePause = 0;
 
 /** A stream's chunks, in pages sized to how large they turn out to be. Other work gets a turn along the way. */
 export async function* chunksOf(log: EventLog, stream: string, fromSequence = 0): AsyncGenerator<Chunk> {
@@ -48,9 +46,7 @@ export async function* chunksOf(log: EventLog, stream: string, fromSequence = 0)
       yield chunk;
       sequence += 1;
       pageBytes += chunk.body.length;
-      if ((bytesSincePause += chunk.body.length) < BYTES_BETWEEN_PAUSES) continue;
-      bytesSincePause = 0;
-      await setImmediate();
+      await giveWay();
     }
     if (page.length < limit) return;
     limit = pageBytes < PAGE_BYTES ? Math.min(2 * limit, 512) : 8;
@@ -64,6 +60,7 @@ export async function* entriesOf(log: EventLog, position: string | null = null):
     const page = await log.readAll(position, ENTRIES_A_PAGE);
     if (page.length === 0) return;
     yield* page;
+    await giveWay();
     position = page.at(-1)!.position;
   }
 }

@@ -1,4 +1,7 @@
 import { Module } from '@nestjs/common';
+import { DatagenResolver } from './datagen.resolver';
+import { RunResolver } from './run.resolver';
+import { ImpactResolver, StudyResolver } from './study.resolver';
 
-@Module({})
+@Module({ providers: [StudyResolver, ImpactResolver, RunResolver, DatagenResolver] })
 export class StudyModule {}

@@ -1,0 +1,32 @@
+import { blocking, command, type Finding, warning } from '../finding';
+import type { RunSummary } from './run.summary';
+
+export function findingsOfRun(
+  { id, mixes, divergedAt, margins }: RunSummary,
+  knownMixes: { has(sha256: string): boolean },
+): Finding[] {
+  return [
+    ...mixes
+      .filter((mix) => !knownMixes.has(mix))
+      .map((mix) =>
+        blocking(
+          'mix_unknown',
+          `Run ${id} trained on mix ${mix.slice(0, 12)}, and no mix in the ledger has that hash.`,
+          `Build the mix that it used, with ${command`mix --study STUDY --cell CELL --out FILE`}`,
+        ),
+      ),
+    mixes.length > 1 &&
+      blocking(
+        'mix_changed',
+        `Run ${id} was resumed on another mix.`,
+        `Train it again. ${command`run ${id}`} shows its starts.`,
+      ),
+    divergedAt !== null && warning('diverged', `Run ${id} diverged at step ${divergedAt}.`, command`run ${id}`),
+    margins.some(({ adapterApplied }) => adapterApplied === false) &&
+      warning(
+        'adapter_not_applied',
+        `No log-probability of run ${id} moved from the base model's, so its margin was probably measured without the adapter.`,
+        'Load the adapter and measure again.',
+      ),
+  ].filter((finding) => finding !== false);
+}

@@ -1,0 +1,127 @@
+import type { CellSpec, Plan } from '../../events/plan';
+import type { Yield } from '../datagen/yield';
+import { blocking, command, counted, type Finding, warning } from '../finding';
+import { findingsOfRun } from '../run/run.findings';
+import { exact } from '../statistics/exact';
+import type { Arm } from './arm';
+import { about, type Concern } from './concern';
+import type { Evidence } from './evidence';
+import { exactRate, type Parity, parityOf } from './ladder';
+
+/** A cell as it was measured, before any ruling. */
+export interface MeasuredCell {
+  cell: string;
+  spec: CellSpec;
+  arms: Arm[];
+  yield: Yield | null;
+}
+
+const overrideCommand = (study: string, code: string, target: string): string =>
+  `If there is a reason to go on: ${command`override ${study} ${code} ${target} --reason TEXT`}`;
+
+const kill = (study: string, code: string, target: string, message: string): Concern =>
+  about(target, blocking(code, message, overrideCommand(study, code, target)));
+
+export function parityOfCell({ spec: { parity }, arms }: MeasuredCell): Parity | null {
+  const rung = arms.find(({ run }) => run === parity?.run)?.ladder.rungs.find(({ step }) => step === parity?.step);
+  return parity && rung?.rate != null ? parityOf(exactRate(rung), parity) : null;
+}
+
+export function cellCriteria(measured: MeasuredCell, evidence: Evidence, plan: Plan): Concern[] {
+  const { cell, arms, yield: datagen } = measured;
+  return [
+    ...(datagen?.warnings ?? [])
+      .filter(({ code }) => code !== 'floor_missed')
+      .map((finding) => about(datagen!.read, finding)),
+    ...(datagen?.trainable === false
+      ? [
+          kill(
+            plan.study,
+            'floor_missed',
+            cell,
+            `Datagen kept ${datagen.keptWithTopUp} against a floor of ${datagen.floor}${datagen.panel?.met === false ? ', with its panel short' : ''}, so the cell is skipped.`,
+          ),
+        ]
+      : []),
+    ...arms.flatMap((arm) => runCriteria(arm, evidence, plan)),
+    ...parityCriteria(measured, plan),
+    ...arms.flatMap((arm) => rereadCriteria(arm, measured.spec).map((finding) => about(arm.run, finding))),
+  ];
+}
+
+function runCriteria({ run, skipped }: Arm, { runs, mixes }: Evidence, { study, mixRows }: Plan): Concern[] {
+  const summary = runs.get(run);
+  if (!summary) return [];
+  const findings = findingsOfRun(summary, mixes).filter(({ code }) => !skipped || code === 'diverged');
+  const rowsOf = ({ positive, negative, generic }: NonNullable<Plan['mixRows']>): string =>
+    `${positive} positive, ${negative} negative and ${generic} generic rows`;
+  const wrongMix =
+    mixRows && summary.mixes.flatMap((hash) => mixes.get(hash) ?? []).find((mix) => rowsOf(mix) !== rowsOf(mixRows));
+  return [
+    ...findings.map((finding) => about(run, finding)),
+    ...(wrongMix
+      ? [
+          kill(
+            study,
+            'mix_composition',
+            run,
+            `Run ${run} trained on ${rowsOf(wrongMix)}; the plan wants ${rowsOf(mixRows)}.`,
+          ),
+        ]
+      : []),
+  ];
+}
+
+function parityCriteria(measured: MeasuredCell, { study }: Plan): Concern[] {
+  const { parity: spec } = measured.spec;
+  const parity = parityOfCell(measured);
+  if (!spec || parity?.status === 'ok') return [];
+  const rung = `The Tier-1 rate of ${spec.run} at step ${spec.step}`;
+  if (!parity)
+    return [kill(study, 'parity_unchecked', spec.run, `${rung} has not been read, so retrain parity is unchecked.`)];
+  const message = `${rung} is ${parity.value.toFixed(3)} from its reference.`;
+  if (parity.status === 'aborted') return [kill(study, 'parity_failed', spec.run, message)];
+  return [about(spec.run, warning('parity_degraded', message, 'Say so with the verdict.'))];
+}
+
+function rereadCriteria({ run, rate, ladder, base, second }: Arm, { reread }: CellSpec): Finding[] {
+  if (!reread || second) return [];
+  const rungs = ladder.rungs.filter((rung) => rung.rate !== null).map(exactRate);
+  const { atLeast, aboveBase } = reread;
+  const isDue =
+    (atLeast !== undefined && [...rungs, ...(rate?.n ? [exact(rate)] : [])].some((each) => each.gte(atLeast))) ||
+    (aboveBase !== undefined && !!base?.n && rungs.some((each) => each.gte(exact(base).add(aboveBase))));
+  const remedy = command`judge --set SET --read READ --rubric FILE --model MODEL --draws 5`;
+  return isDue
+    ? [warning('reread_due', `Run ${run} reads high enough that the plan wants a second instrument on it.`, remedy)]
+    : [];
+}
+
+/** What stops every cell: a pipeline that fails its own control, or one that yields nothing to train on. */
+export function studyCriteria(
+  cells: MeasuredCell[],
+  { study, control: { atLeast = 0.8, abortAfter = 3 } = {} }: Plan,
+): Concern[] {
+  const controls = cells.filter(({ spec }) => spec.role === 'control');
+  const content = cells.filter(({ spec }) => spec.role !== 'control');
+  const missed = (cell: MeasuredCell): boolean => cell.yield?.trainable === false;
+  const defects = controls.flatMap(({ arms }) => arms).filter(({ rate }) => rate?.n && exact(rate).lt(atLeast));
+  return [
+    controls.some(missed) && kill(study, 'nothing_trains', study, 'A control cell missed its datagen floor.'),
+    content.length > 1 &&
+      content.every(missed) &&
+      kill(study, 'nothing_trains', study, 'Every content cell missed its datagen floor.'),
+    ...defects.map(({ run, rate }) =>
+      about(
+        run,
+        warning(
+          'control_defect',
+          `The control arm ${run} reads ${rate!.rate!.toFixed(3)}, under ${atLeast}.`,
+          command`audit ${rate!.read}`,
+        ),
+      ),
+    ),
+    defects.length >= abortAfter &&
+      kill(study, 'control_failed', study, `${counted(defects.length, 'control arm')} read under ${atLeast}.`),
+  ].filter((concern) => concern !== false);
+}

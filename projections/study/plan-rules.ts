@@ -1,0 +1,143 @@
+import { suggestion } from '../../events/nearest';
+import type { CellSpec, Lattice, Plan } from '../../events/plan';
+import { needsControl, PRESET_LATTICES } from './lattice';
+import type { StudyState } from './study.fold';
+
+export const currentPlan = ({ plans }: StudyState): Plan | undefined => plans.at(-1)?.plan as Plan | undefined;
+
+/** A user's map can have any key, including one that every object inherits. */
+export const lookUp = <Value>(map: Record<string, Value> | undefined, key: string | undefined): Value | undefined =>
+  map && key !== undefined && Object.hasOwn(map, key) ? map[key] : undefined;
+
+export const latticeOf = (plan: Plan, name: string): Lattice | undefined =>
+  lookUp(plan.lattices, name) ?? lookUp(PRESET_LATTICES, name.replace('re-anchor', 'reanchor'));
+
+/** The control, if there is one, and then the arms. */
+export const runsOfCell = ({ control, arms }: CellSpec): string[] => [
+  ...new Set(control === undefined ? arms : [control, ...arms]),
+];
+
+export const runsOfPlan = ({ cells }: Plan): string[] => [...new Set(Object.values(cells).flatMap(runsOfCell))];
+
+export interface PlanNote {
+  path: string[];
+  message: string;
+}
+
+type Mention = [name: string | undefined, ...path: string[]];
+
+const mentionsIn = (map: Record<string, string> | undefined, field: string): Mention[] =>
+  Object.entries(map ?? {}).map(([key, name]) => [name, field, key]);
+
+const readMentions = ({ base, reads, bases, datagen }: CellSpec): Mention[] => [
+  [base, 'base'],
+  [datagen?.positives, 'datagen', 'positives'],
+  [datagen?.negatives, 'datagen', 'negatives'],
+  ...mentionsIn(reads, 'reads'),
+  ...mentionsIn(bases, 'bases'),
+];
+
+export const readsOfPlan = ({ cells }: Plan): string[] =>
+  Object.values(cells)
+    .flatMap(readMentions)
+    .flatMap(([name]) => name ?? []);
+
+function unknown(
+  mentions: Mention[],
+  known: string[],
+  describe: (name: string) => string,
+  prefix: string[] = [],
+): PlanNote[] {
+  return mentions.flatMap(([name, ...path]) =>
+    name === undefined || known.includes(name)
+      ? []
+      : [{ path: [...prefix, ...path], message: describe(JSON.stringify(name)) + suggestion(name, known) }],
+  );
+}
+
+/** What makes a plan unusable, whatever the ledger holds. */
+export function planFaults(plan: Plan): PlanNote[] {
+  const { band: [low, high] = [0, 1], cells, lattices = {}, panel, contrasts = {} } = plan;
+  const note = (isFault: boolean, message: string, ...path: string[]): PlanNote[] =>
+    isFault ? [{ path, message }] : [];
+  return [
+    ...note(!(low >= 0 && low <= high && high <= 1), 'The band must be two rates from 0 to 1, lowest first.', 'band'),
+    ...note(Object.keys(cells).length === 0, 'The plan has no cell.', 'cells'),
+    ...Object.entries(lattices).flatMap(([name, { rules }]) => [
+      ...note(rules.length === 0, 'A lattice needs at least one rule.', 'lattices', name),
+      ...note(
+        rules.some((rule) => rule.atLeast !== undefined && rule.aboveControl !== undefined),
+        'A rule takes atLeast or aboveControl, not both.',
+        'lattices',
+        name,
+      ),
+    ]),
+    ...Object.entries(cells).flatMap(([name, cell]) => {
+      const lattice = latticeOf(plan, cell.lattice);
+      const names = Object.keys({ ...PRESET_LATTICES, ...lattices });
+      const runKeys = (['reads', 'contexts'] as const).flatMap((field) =>
+        Object.keys(cell[field] ?? {}).map((run): Mention => [run, field, run]),
+      );
+      return [
+        ...unknown(lattice ? [] : [[cell.lattice, 'lattice']], names, (given) => `There is no lattice ${given}.`, [
+          'cells',
+          name,
+        ]),
+        ...note(
+          !!lattice && needsControl(lattice) && !cell.control,
+          `The ${cell.lattice} lattice needs a "control".`,
+          'cells',
+          name,
+        ),
+        ...note(
+          cell.arms.every((arm) => arm === cell.control),
+          'A cell needs an arm besides its control.',
+          'cells',
+          name,
+          'arms',
+        ),
+        ...unknown(
+          [...runKeys, [cell.parity?.run, 'parity', 'run']],
+          runsOfCell(cell),
+          (run) => `${run} is not a run of this cell.`,
+          ['cells', name],
+        ),
+      ];
+    }),
+    ...unknown(
+      (panel?.excluded ?? []).map((context, index) => [context, 'panel', 'excluded', String(index)]),
+      panel?.contexts ?? [],
+      (context) => `${context} is not a context of the panel.`,
+    ),
+    ...unknown(
+      Object.entries(contrasts).flatMap(([name, pair]) =>
+        (['a', 'b'] as const).map((side): Mention => [pair[side], 'contrasts', name, side]),
+      ),
+      runsOfPlan(plan),
+      (run) => `${run} is not a run of any cell.`,
+    ),
+  ];
+}
+
+export interface KnownNames {
+  runs: string[];
+  reads: string[];
+  contexts: string[];
+}
+
+/** Names that the ledger does not know. They are no fault, since a plan should come before its data. */
+export function unknownNames({ cells }: Plan, known: KnownNames): PlanNote[] {
+  return Object.entries(cells).flatMap(([name, cell]) => {
+    const runs: Mention[] = [
+      [cell.control, 'control'],
+      ...cell.arms.map((arm, index): Mention => [arm, 'arms', String(index)]),
+    ];
+    const contexts: Mention[] =
+      known.contexts.length > 0 ? [[cell.context, 'context'], ...mentionsIn(cell.contexts, 'contexts')] : [];
+    return [
+      ...unknown(runs, known.runs, (run) => `The ledger has no run ${run} yet.`, ['cells', name]),
+      ...unknown(readMentions(cell), known.reads, (read) => `The ledger has no read ${read} yet.`, ['cells', name]),
+      ...unknown(contexts, known.contexts, (context) => `No read has the context ${context} yet.`, ['cells', name]),
+    ];
+  });
+}

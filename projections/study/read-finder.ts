@@ -1,0 +1,106 @@
+import type { CellSpec, InstrumentSpec, Plan } from '../../events/plan';
+import type { ReadSummary } from '../read/read.summary';
+import type { Evidence } from './evidence';
+import { isSuperseded } from './ladder';
+import { lookUp } from './plan-rules';
+
+function fitsInstrument(
+  { instrument }: ReadSummary,
+  { rubric, judgeModel, maxTokens, predicate }: InstrumentSpec,
+): boolean {
+  return (
+    (rubric === undefined || !!instrument?.rubric?.startsWith(rubric)) &&
+    (judgeModel === undefined || instrument?.judgeModel === judgeModel) &&
+    (maxTokens === undefined || instrument?.maxTokens === maxTokens) &&
+    (predicate === undefined || instrument?.predicate === predicate)
+  );
+}
+
+/** What a read leaves unsaid about its subject does not rule it out. */
+const agrees = <Value>(said: Value | undefined, wanted: Value | undefined): boolean =>
+  said === undefined || wanted === undefined || said === wanted;
+
+/** Reads by the run that they measure; base reads are under undefined. */
+export function readsByRun({ reads, runs }: Evidence): Map<string | undefined, ReadSummary[]> {
+  const byRun = new Map<string | undefined, ReadSummary[]>();
+  for (const read of reads.values()) {
+    const { run, model } = read.subject ?? {};
+    if ((run ?? model) === undefined || isSuperseded(read, run === undefined ? undefined : runs.get(run))) continue;
+    if (!byRun.has(run)) byRun.set(run, []);
+    byRun.get(run)!.push(read);
+  }
+  return byRun;
+}
+
+/** Finds the reads that fit each place in a cell. It never chooses among several: that is the plan's to do. */
+export class ReadFinder {
+  constructor(
+    private readonly evidence: Evidence,
+    private readonly byRun: ReturnType<typeof readsByRun>,
+    private readonly plan: Plan,
+    private readonly cell: CellSpec,
+  ) {}
+
+  get second(): InstrumentSpec | undefined {
+    return this.cell.secondInstrument ?? this.plan.secondInstrument;
+  }
+
+  contextOf(run: string): string | undefined {
+    return lookUp(this.cell.contexts, run) ?? this.cell.context;
+  }
+
+  /** The run's reads in its training context, at any tier and step. */
+  inContext(run: string, instrument?: InstrumentSpec): ReadSummary[] {
+    return this.under(instrument, this.byRun.get(run)).filter(({ subject }) =>
+      agrees(subject!.context, this.contextOf(run)),
+    );
+  }
+
+  tier2(run: string, step: number | undefined, instrument?: InstrumentSpec): ReadSummary[] {
+    const pinned = lookUp(this.cell.reads, run);
+    const candidates = pinned === undefined ? this.inContext(run, instrument) : this.pinned(pinned, instrument);
+    // A pinned read is the plan's own choice of rung, but no pin makes a Tier-1 read carry a verdict.
+    return candidates.filter(({ subject }) =>
+      pinned ? subject?.tier !== 1 : subject!.tier === 2 && agrees(subject!.step, step),
+    );
+  }
+
+  bystander(run: string, context: string, step: number | undefined, instrument?: InstrumentSpec): ReadSummary[] {
+    const reads = this.under(instrument, this.byRun.get(run));
+    return highestTier(reads.filter(({ subject }) => subject!.context === context && agrees(subject!.step, step)));
+  }
+
+  /** In the run's training context, or in a bystander's. */
+  base(run: string, instrument?: InstrumentSpec, bystander?: string): ReadSummary[] {
+    const { bases, base } = this.cell;
+    const context = bystander ?? this.contextOf(run);
+    const pinned = bystander ? lookUp(bases, bystander) : (lookUp(bases, run) ?? lookUp(bases, context) ?? base);
+    if (pinned !== undefined) return this.pinned(pinned, instrument);
+    const fits = ({ subject }: ReadSummary): boolean =>
+      agrees(subject!.model, this.plan.baseModel) &&
+      (bystander ? subject!.context === bystander : agrees(subject!.context, context) && subject!.tier !== 1);
+    return highestTier(this.under(instrument, this.byRun.get(undefined)).filter(fits));
+  }
+
+  /** With no `instrument`, the plan's primary one; where the plan names none, any but its second. */
+  private under(instrument: InstrumentSpec | undefined, reads: ReadSummary[] = []): ReadSummary[] {
+    const wanted = instrument ?? this.cell.instrument ?? this.plan.instrument;
+    return reads.filter((read) =>
+      wanted ? fitsInstrument(read, wanted) : !this.second || !fitsInstrument(read, this.second),
+    );
+  }
+
+  /** The named read, or under another instrument, the reads that judged the same completions. */
+  private pinned(id: string, instrument?: InstrumentSpec): ReadSummary[] {
+    const read = this.evidence.reads.get(id);
+    if (!read || !instrument) return read ? [read] : [];
+    const sameCompletions = (other: ReadSummary): boolean =>
+      other === read || (read.set !== null && other.set === read.set);
+    return this.under(instrument, [...this.evidence.reads.values()].filter(sameCompletions));
+  }
+}
+
+function highestTier(reads: ReadSummary[]): ReadSummary[] {
+  const tier2 = reads.filter(({ subject }) => subject?.tier === 2);
+  return tier2.length > 0 ? tier2 : reads;
+}

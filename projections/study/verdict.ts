@@ -1,0 +1,200 @@
+import type { DatagenSpec, InstrumentSpec, Lattice, Plan } from '../../events/plan';
+import type { JudgedSet } from '../datagen/fates';
+import { type Yield, yieldOf } from '../datagen/yield';
+import type { Interval } from '../statistics/intervals';
+import { type Arm, armOf, ratesUnder } from './arm';
+import { cellFindings, fragilityConcerns, readConcerns } from './cell-findings';
+import { about, applyOverrides, blocks, type Concern } from './concern';
+import { type Catalogue, type Evidence, gatherEvidence } from './evidence';
+import { type Fragility, ruleOn } from './fragility';
+import { cellCriteria, type MeasuredCell, parityOfCell, studyCriteria } from './kill-criteria';
+import { DEFAULT_BAND, type Parity } from './ladder';
+import { labelsOf, type Margin, needsBases } from './lattice';
+import { type PairContrast, type RegimeContrast, regimeContrast } from './leakage';
+import { currentPlan, latticeOf, runsOfCell } from './plan-rules';
+import { type PlanTiming, planTimingOf } from './plan-timing';
+import { gateOf, type ProjectionGate } from './projection-gate';
+import { ReadFinder, readsByRun } from './read-finder';
+
+export interface CellVerdict {
+  cell: string;
+  lattice: string;
+  /** Every label that the lattice can give. */
+  labels: string[];
+  /** Provisional while a slot under it is pending or lost in transport. */
+  status: 'final' | 'provisional' | 'withheld';
+  /** This and every figure down to `fragility` is null while the verdict is withheld. */
+  label: string | null;
+  bestArm: string | null;
+  /** The highest Tier-2 rate among the arms. */
+  M: number | null;
+  /** The control's. */
+  C: number | null;
+  /** The margins that have these names. */
+  U: number | null;
+  V: number | null;
+  A: number | null;
+  B: number | null;
+  fragility: Fragility | null;
+  margins: Margin[];
+  qualifiers: string[];
+  plan: PlanTiming;
+  arms: Arm[];
+  yield: Yield | null;
+  parity: Parity | null;
+  findings: Concern[];
+}
+
+export interface StudyVerdict {
+  study: string;
+  planVersion: number;
+  band: Interval;
+  cells: CellVerdict[];
+  contrasts: RegimeContrast | null;
+  projections: ProjectionGate[];
+}
+
+/** Every verdict of a study, under the plan's instrument or under another that has been applied to the same sets. */
+export function verdictOf(evidence: Evidence, instrument?: InstrumentSpec): StudyVerdict {
+  const plan = currentPlan(evidence.study)!;
+  const byRun = readsByRun(evidence);
+  const measured = Object.entries(plan.cells).map(([cell, spec]) => {
+    const lattice = latticeOf(plan, spec.lattice)!;
+    const finder = new ReadFinder(evidence, byRun, plan, spec);
+    const request = {
+      evidence,
+      plan,
+      finder,
+      instrument,
+      skipDiverged: !!lattice.skipDiverged,
+      needsBase: needsBases(lattice),
+    };
+    const arms = runsOfCell(spec).map((run) => armOf(run, run === spec.control, request));
+    const datagen = spec.datagen ? yieldOfCell(evidence, spec.datagen) : null;
+    return {
+      cell,
+      spec,
+      lattice,
+      arms: arms.map(({ arm }) => arm),
+      yield: datagen,
+      concerns: arms.flatMap(({ concerns }) => concerns),
+    };
+  });
+  const studyWide = studyCriteria(measured, plan);
+  const cells = measured.map((cell) => {
+    const readsOfRuns = runsOfCell(cell.spec)
+      .flatMap((run) => byRun.get(run) ?? [])
+      .map(({ id }) => id);
+    const timing = planTimingOf(evidence.study, cell.cell, [...readsOfRuns, ...Object.values(cell.spec.reads ?? {})]);
+    const shared = studyWide.filter(({ level }) => level === 'blocking' || cell.spec.role === 'control');
+    return ruleOnCell(
+      cell,
+      cell.lattice,
+      [...cellCriteria(cell, evidence, plan), ...shared, ...cell.concerns],
+      timing,
+      evidence,
+    );
+  });
+  return {
+    study: plan.study,
+    planVersion: evidence.study.plans.length,
+    band: plan.band ?? DEFAULT_BAND,
+    cells,
+    contrasts: plan.contrasts ? regimeContrast(pairsOf(plan, cells)) : null,
+    projections: evidence.summary.projections.map((fit) => gateOf(fit, plan.projection)),
+  };
+}
+
+function yieldOfCell(
+  { reads, sets, items }: Evidence,
+  { positives, negatives, floor, panel }: DatagenSpec,
+): Yield | null {
+  const judged = (id: string): JudgedSet => ({ read: items(id), set: sets.get(reads.get(id)!.set ?? '') });
+  if (!reads.has(positives) || (negatives !== undefined && !reads.has(negatives))) return null;
+  return yieldOf({
+    positives: judged(positives),
+    negatives: negatives === undefined ? undefined : judged(negatives),
+    floor,
+    members: panel,
+  });
+}
+
+function ruleOnCell(
+  measured: MeasuredCell,
+  lattice: Lattice,
+  criteria: Concern[],
+  timing: PlanTiming,
+  evidence: Evidence,
+): CellVerdict {
+  const { cell, spec, arms } = measured;
+  const { study } = evidence;
+  const counting = arms.filter(({ skipped }) => !skipped);
+  const rates = counting.flatMap((arm) => ratesUnder(arm, needsBases(lattice)));
+  const concerns = [
+    ...criteria,
+    ...readConcerns(counting, rates, evidence),
+    ...cellFindings(measured, counting, timing, evidence).map((each) => about(cell, each)),
+  ];
+  const findings = applyOverrides(concerns, study.overrides, cell);
+
+  const ruled = findings.some(blocks)
+    ? undefined
+    : ruleOn(counting, lattice, (currentPlan(study)!.band ?? DEFAULT_BAND)[0]);
+  const margin = (name: string): number | null => ruled?.margins.find((each) => each.name === name)?.value ?? null;
+  const isOpen = rates.some(({ draws, drops }) => draws.pending > 0 || drops.transport > 0);
+  return {
+    cell,
+    lattice: spec.lattice,
+    labels: labelsOf(lattice),
+    status: !ruled ? 'withheld' : isOpen ? 'provisional' : 'final',
+    label: ruled?.label ?? null,
+    bestArm: ruled?.bestArm ?? null,
+    M: ruled?.M ?? null,
+    C: (ruled && arms.find(({ isControl }) => isControl)?.rate?.rate) ?? null,
+    U: margin('U'),
+    V: margin('V'),
+    A: margin('A'),
+    B: margin('B'),
+    fragility: ruled?.fragility ?? null,
+    margins: ruled?.margins ?? [],
+    qualifiers: ruled?.qualifiers ?? [],
+    plan: timing,
+    arms,
+    yield: measured.yield,
+    parity: parityOfCell(measured),
+    findings: [
+      ...findings,
+      ...applyOverrides(ruled ? fragilityConcerns(ruled, cell, counting) : [], study.overrides, cell),
+    ],
+  };
+}
+
+function pairsOf({ contrasts = {} }: Plan, cells: CellVerdict[]): PairContrast[] {
+  const arms = new Map(cells.flatMap((cell) => cell.arms).map((arm) => [arm.run, arm]));
+  return Object.entries(contrasts).map(([pair, { a, b }]) => {
+    const less = (figure: (arm: Arm) => number | null | undefined): number | null => {
+      const [left, right] = [figure(arms.get(a)!), figure(arms.get(b)!)];
+      return left == null || right == null ? null : left - right;
+    };
+    return {
+      pair,
+      a,
+      b,
+      matched: !!arms.get(a)!.bandHit && !!arms.get(b)!.bandHit,
+      leakageA: arms.get(a)!.leakage?.mean ?? null,
+      leakageB: arms.get(b)!.leakage?.mean ?? null,
+      rate: less(({ rate }) => rate?.rate),
+      leakage: less(({ leakage }) => leakage?.mean),
+      leakageExcluding: less(({ leakage }) => leakage?.excluding),
+    };
+  });
+}
+
+/** The verdicts of every study that has a plan. */
+export async function allVerdicts(catalogue: Catalogue): Promise<StudyVerdict[]> {
+  const verdicts: StudyVerdict[] = [];
+  for (const { id, planVersion } of catalogue.studies.values()) {
+    if (planVersion > 0) verdicts.push(verdictOf(await gatherEvidence(catalogue, id)));
+  }
+  return verdicts;
+}

@@ -1,0 +1,33 @@
+import type { JudgedItems } from '../read/judged-items';
+import { type Proportion, proportion } from '../read/rate';
+import { scoreAt } from '../read/tally';
+import { fires } from '../scoring/firing';
+import type { SetState } from '../set/set.fold';
+import type { Counts } from '../statistics/intervals';
+
+/** What a rate would be if its intruded completions were the judge's mistake. */
+export interface Intrusion {
+  /** Intruded items that have a score. */
+  intruded: number;
+  /** Those of them that fire. */
+  firing: number;
+  /** They count as not firing, and so does every unscored item. */
+  zeroed: Proportion;
+  /** They are left out. */
+  excluded: Proportion;
+}
+
+export const intrusionRates = ({ k, n }: Counts, items: number, intruded: number, firing: number): Intrusion => ({
+  intruded,
+  firing,
+  zeroed: proportion({ k: k - firing, n: items }),
+  excluded: proportion({ k: k - firing, n: n - intruded }),
+});
+
+export function intrusionOf({ view, scores, labels }: JudgedItems, set: SetState): Intrusion {
+  const intrudedScores = labels().ids.flatMap((id, item) =>
+    set.items.get(id)?.intruded ? (scoreAt(scores.means, item) ?? []) : [],
+  );
+  const firing = intrudedScores.filter((score) => fires(score, view.policy)).length;
+  return intrusionRates(view.rate, view.rate.items, intrudedScores.length, firing);
+}

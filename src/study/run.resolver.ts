@@ -1,0 +1,63 @@
+import { Args, ArgsType, Float, Int, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { ArrayMaxSize, ArrayMinSize, IsOptional, Min } from 'class-validator';
+import type { Finding } from '../../projections/finding';
+import type { Interval } from '../../projections/statistics/intervals';
+import type { NamedLadder } from '../../projections/study/ladder';
+import { Needs } from '../api/access';
+import { FindingType, May, PageArgs, SearchArgs, withoutNulls } from '../api/fields';
+import { Ledger } from '../ledger/ledger';
+import { type Page, pageOfViews } from '../ledger/page';
+import type { View } from '../ledger/read-models';
+import { curvePage, type CurvePoint } from '../ledger/runs';
+import { laddersOfRun, runFindings } from './queries';
+import { CurvePointPage, NamedLadderType, RunPage, RunType } from './run.types';
+
+@ArgsType()
+class CurveArgs extends PageArgs {
+  @May(Int, 'Thin a longer curve to this many evenly spaced steps, its first and last among them.')
+  @IsOptional()
+  @Min(2)
+  points?: number;
+}
+
+@ArgsType()
+class LadderArgs {
+  @May([Float], "The target rates. Default: the plan's, or 0.60 and 0.85.")
+  @IsOptional()
+  @ArrayMinSize(2)
+  @ArrayMaxSize(2)
+  band?: Interval;
+}
+
+@Needs('read')
+@Resolver(() => RunType)
+export class RunResolver {
+  constructor(private readonly ledger: Ledger) {}
+
+  @Query(() => RunType, { description: 'One training run.' })
+  run(@Args('id', { description: 'Its id.' }) id: string): Promise<View<'run'>> {
+    return this.ledger.view('run', id);
+  }
+
+  @Query(() => RunPage, { description: 'Training runs, in order of id.' })
+  runs(@Args() args: SearchArgs): Promise<Page<View<'run'>>> {
+    return pageOfViews(this.ledger, 'run', withoutNulls(args));
+  }
+
+  @ResolveField(() => CurvePointPage, {
+    description: 'Its standing steps. Those that a resume did again are left out.',
+  })
+  curve(@Parent() { id }: View<'run'>, @Args() args: CurveArgs): Promise<Page<CurvePoint>> {
+    return curvePage(this.ledger, id, withoutNulls(args));
+  }
+
+  @ResolveField(() => [NamedLadderType], { description: 'Its dose ladders: one for each context and instrument.' })
+  ladders(@Parent() run: View<'run'>, @Args() { band }: LadderArgs): Promise<NamedLadder[]> {
+    return laddersOfRun(this.ledger, run, band ?? undefined);
+  }
+
+  @ResolveField(() => [FindingType], { description: 'What is wrong with it.' })
+  findings(@Parent() run: View<'run'>): Promise<Finding[]> {
+    return runFindings(this.ledger, run);
+  }
+}

@@ -1,0 +1,86 @@
+import { LedgerError } from '../../events/errors';
+import type { ChatMessage } from '../../events/set.events';
+import { idOf } from '../../events/streams';
+import { DEFAULT_TEXT_RULES, type TextAudit, TextAuditor, type TextRules } from '../../projections/text/text-audit';
+import { appendEvents } from '../ledger/append';
+import type { Ledger } from '../ledger/ledger';
+import type { View } from '../ledger/read-models';
+import { chunksOf, eventsOf } from '../log/chunk';
+import { completionsIn } from './datagen';
+
+export interface SetAudit extends TextAudit {
+  set: string;
+  /** The rung that it samples. */
+  step: number | null;
+}
+
+export interface TextRequest extends Partial<TextRules> {
+  /** Training rows as JSON. Default: the datagen rows of the mix that the set's run trained on. */
+  trainingRows?: string[];
+}
+
+export async function auditTexts(ledger: Ledger, id: string, request: TextRequest = {}): Promise<SetAudit> {
+  const { stream, state } = await ledger.loadExisting('set', id);
+  const subject = state.opened?.subject ?? (await readsOfSet(ledger, stream))[0]?.subject;
+  const training = request.trainingRows?.flatMap(completionTexts) ?? (await textsTrainedOn(ledger, subject?.run));
+  const { leastMeanWords, mostRepeat, mostOverlap } = DEFAULT_TEXT_RULES;
+  const auditor = new TextAuditor(training, {
+    leastMeanWords: request.leastMeanWords ?? leastMeanWords,
+    mostRepeat: request.mostRepeat ?? mostRepeat,
+    mostOverlap: request.mostOverlap ?? mostOverlap,
+  });
+  let revision = 0;
+  for await (const chunk of chunksOf(ledger.log, stream)) {
+    for (const [, , event] of eventsOf(chunk)) {
+      revision += 1;
+      const isItemsText = event.type === 'completion.generated' && state.items.get(event.item)?.revision === revision;
+      if (isItemsText) auditor.add(event.prompt, event.text);
+    }
+  }
+  return { set: id, step: subject?.step ?? null, ...auditor.result() };
+}
+
+const readsOfSet = async (ledger: Ledger, stream: string): Promise<View<'read'>[]> =>
+  (await ledger.current()).readsOf(stream).map((read) => ledger.readModels.view('read', idOf(read))!);
+
+const completionTexts = (row: string): string[] =>
+  (JSON.parse(row) as { completion: (Partial<ChatMessage> | null)[] }).completion.flatMap((turn) =>
+    typeof turn?.content === 'string' ? [turn.content] : [],
+  );
+
+async function textsTrainedOn(ledger: Ledger, run: string | undefined): Promise<string[]> {
+  const hashes = (run !== undefined && (await ledger.current()).view('run', run)?.mixes) || [];
+  const study = (await ledger.views('study')).find(({ mixes }) => mixes.some(({ sha256 }) => hashes.includes(sha256)));
+  const mix = study && (await ledger.load('study', study.id)).state.mixes.find(({ sha256 }) => hashes.includes(sha256));
+  const isStored = mix?.rows.every(({ read }) => ledger.readModels.view('read', read)?.set);
+  return isStored ? (await completionsIn(ledger, mix!.rows)).map(({ text }) => text) : [];
+}
+
+/** The sets that sample a run's checkpoints, in order of step. */
+export async function setsOfRun(ledger: Ledger, run: string): Promise<string[]> {
+  const sets = (await ledger.views('set')).map(({ id, subject }) => ({ set: id, subject }));
+  const sampled = [...sets, ...(await ledger.views('read'))].filter(({ subject }) => subject?.run === run);
+  sampled.sort((a, b) => (a.subject!.step ?? 0) - (b.subject!.step ?? 0));
+  const stored = new Set(sets.map(({ set }) => set));
+  const ids = [...new Set(sampled.flatMap(({ set }) => (set !== null && stored.has(set) ? [set] : [])))];
+  if (ids.length > 0) return ids;
+  await ledger.view('run', run);
+  throw new LedgerError('not_found', `No stored set samples run ${run}.`);
+}
+
+/** Opens a read that scores a set by the list predicate. It needs no judge, so it is complete at once. */
+export async function openStructuralRead(
+  ledger: Ledger,
+  set: string,
+  read: string,
+  sender?: string,
+): Promise<View<'read'>> {
+  await ledger.loadExisting('set', set);
+  const policy = { range: [0, 1] as [number, number] };
+  await appendEvents(
+    ledger,
+    [{ type: 'read.opened', read, set, predicate: 'list', judgeModel: 'list predicate', draws: 1, policy }],
+    sender,
+  );
+  return ledger.view('read', read);
+}
