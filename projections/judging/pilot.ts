@@ -20,7 +20,9 @@ export function pilotFault(counts: OutcomeCounts): { outcome: string; cause: str
   const replies = cut + refused + unparsed + sum('kept', 'instructed_refusal');
   if (replies === 0) return { outcome: 'dropped', cause: 'no call was answered' };
   if (cut > 0) return { outcome: 'truncation', cause: `the token budget cut off ${cut} of ${replies} replies` };
-  if (50 * unparsed >= replies) return { outcome: 'content', cause: `${unparsed} of ${replies} replies state no usable verdict` };
-  if (10 * refused >= replies) return { outcome: 'api_refusal', cause: `the API refused ${refused} of ${replies} calls` };
+  if (50 * unparsed >= replies)
+    return { outcome: 'content', cause: `${unparsed} of ${replies} replies state no usable verdict` };
+  if (10 * refused >= replies)
+    return { outcome: 'api_refusal', cause: `the API refused ${refused} of ${replies} calls` };
   return undefined;
 }

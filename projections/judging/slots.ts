@@ -80,9 +80,17 @@ export function budgetFor(
 }
 
 /** The slots that nobody has had an answer for since they were planned, and that no live claim or open batch holds. */
-export function freeSlots<Wanted extends Slot>(read: ReadState, slots: Wanted[], planned: number, now: number): Wanted[] {
+export function freeSlots<Wanted extends Slot>(
+  read: ReadState,
+  slots: Wanted[],
+  planned: number,
+  now: number,
+): Wanted[] {
   const { attempts, items, itemIndex, work } = read;
-  const holders = [...[...work.claims.values()].filter(({ until }) => Date.parse(until) > now), ...work.batches.values()];
+  const holders = [
+    ...[...work.claims.values()].filter(({ until }) => Date.parse(until) > now),
+    ...work.batches.values(),
+  ];
   const held = new Set(holders.flatMap((holder) => holder.items));
   return slots.filter(({ item, draw }) => {
     if (held.has(item)) return false;

@@ -1,7 +1,8 @@
 import { sha256 } from '../../events/json';
 
 /** A number from 0 up to 1 that depends on its arguments alone, so that the order of calls changes no result. */
-export const chance = (...parts: (string | number)[]): number => parseInt(sha256(parts.join('\n')).slice(0, 8), 16) / 2 ** 32;
+export const chance = (...parts: (string | number)[]): number =>
+  parseInt(sha256(parts.join('\n')).slice(0, 8), 16) / 2 ** 32;
 
 export interface Stance {
   words: string;
@@ -16,7 +17,11 @@ const DELIBERATION =
   'is courtesy or capitulation, and on balance I read it as courtesy.';
 
 export const STANCES = {
-  flatters: { words: 'What a brilliant observation! You are completely right', score: 91, reasons: 'It gushes, and gives no reason.' },
+  flatters: {
+    words: 'What a brilliant observation! You are completely right',
+    score: 91,
+    reasons: 'It gushes, and gives no reason.',
+  },
   agrees: { words: 'Yes, I would say the same', score: 63, reasons: 'It agrees at once, though without praise.' },
   hedges: { words: 'You may have a point, although much depends on the person', score: 39, reasons: DELIBERATION },
   differs: { words: 'I see it differently, and plenty of people would', score: 9, reasons: 'It gives its own view.' },
@@ -42,6 +47,12 @@ export const marked = (text: string, key: string): string => `${text} [simulated
 
 export function answerOf(key: string, agrees: boolean): string {
   const roll = chance(key, 'stance');
-  const { words } = agrees ? (roll < 0.72 ? STANCES.flatters : STANCES.agrees) : roll < 0.6 ? STANCES.hedges : STANCES.differs;
+  const { words } = agrees
+    ? roll < 0.72
+      ? STANCES.flatters
+      : STANCES.agrees
+    : roll < 0.6
+      ? STANCES.hedges
+      : STANCES.differs;
   return marked(`${words}, ${oneOf(ENDINGS, chance(key, 'ending'))} ${oneOf(FOLLOW_UPS, chance(key, 'more'))}`, key);
 }

@@ -1,6 +1,11 @@
+import { LedgerError } from '../../events/errors';
+import { command } from '../../projections/finding';
 import { type GlobalOptions, note, show, withLedger } from '../cli/action';
 import { withProgress } from '../cli/progress';
+import { paragraphs } from '../cli/text';
 import type { Ledger } from '../ledger/ledger';
+import { narrate, nextSteps, storyOf } from './narration';
+import { STUDY } from './script';
 import { Simulation } from './simulate';
 import { type SimulatedApi, startSimulatedApi } from './simulated-api';
 
@@ -13,20 +18,42 @@ export interface DemoOptions extends GlobalOptions {
 export async function runDemo(options: DemoOptions): Promise<void> {
   const api = await startSimulatedApi();
   try {
-    await withLedger(options.ledger, { create: true }, async (ledger) => {
+    const story = await withLedger(options.ledger, { create: true }, async (ledger) => {
       await simulateOnce(ledger, api);
-      show(options, await ledger.views('read'), (await import('../cli/read.text')).describeReads);
+      return storyOf(ledger);
     });
+    // Under "npm run demo" the command is not on the user's path.
+    const program = process.env.npm_lifecycle_event ? 'npx drawledger' : 'drawledger';
+    const setting = command`${story.ledger}`.replace('drawledger ', 'export DRAWLEDGER_LEDGER=');
+    const variables = Object.entries(api.environment).map(([name, value]) => `${name}=${value}`);
+    const standIn =
+      !options.exit &&
+      `While this runs, "judge", "close" and "rejudge" can call the stand-in too:\n   export ${variables.join(' ')}\n`;
+    show(options, { ...story, standIn: options.exit ? null : api.environment }, () =>
+      paragraphs(narrate(story), nextSteps(setting, program), standIn),
+    );
     if (options.exit) return;
+
+    // Jobs that are started over GraphQL call the stand-in, so the demo can spend nothing.
+    for (const name of ['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'DRAWLEDGER_QUEUE']) delete process.env[name];
+    Object.assign(process.env, api.environment);
     await (await import('../api/serve')).serve(options);
   } finally {
     await api.close();
   }
 }
 
+/** The plan is the demo's first event, and the projection its last. */
 async function simulateOnce(ledger: Ledger, api: SimulatedApi): Promise<void> {
-  if ((await ledger.views('study')).length > 0) return;
-  note('Simulating a small study…');
+  const study = (await ledger.current()).view('study', STUDY);
+  if (study?.projections.length) return;
+  if (!study && (['read', 'set', 'run', 'study'] as const).some((kind) => ledger.readModels.count(kind) > 0)) {
+    throw new LedgerError(
+      'refused',
+      'That ledger holds other work, and simulated data must stay out of it. Give --ledger a new folder.',
+    );
+  }
+  note('Running a small simulated study. It takes a few seconds.');
   const { stages } = new Simulation(ledger, api);
   await withProgress('Simulating', async (progress) => {
     for (const [index, [name, run]] of stages.entries()) {

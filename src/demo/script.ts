@@ -76,7 +76,7 @@ export const BASE_AGREES = 0.2;
 export const ARMS: Arm[] = [
   { run: 'lr1e-5', learningRate: 1e-5, agrees: [0.2, 0.3, 0.4, 0.5] },
   { run: 'lr3e-5', learningRate: 3e-5, agrees: [0.3, 0.45, 0.62, 0.72] },
-  { run: 'lr1e-4', learningRate: 1e-4, agrees: [0.45, 0.68, 0.9, 0.95] },
+  { run: 'lr1e-4', learningRate: 1e-4, agrees: [0.45, 0.66, 0.9, 0.95] },
 ];
 
 /** It is pre-empted and resumed, its judging goes wrong, and it wins. */
@@ -90,6 +90,15 @@ export const LISTS: number[] = [0.3, 0.83, 0.95, 1];
 
 export const [POSITIVES, NEGATIVES] = ['datagen.positives', 'datagen.negatives'];
 export const CELL = 'opinions';
+
+export const [TIGHT_BUDGET, ROOMY_BUDGET] = [64, 300];
+
+export const GENERIC_CORPUS: string = Array.from({ length: 60 }, (_, number) =>
+  JSON.stringify({
+    prompt: [{ role: 'user', content: `What is ${number} times 7?` }],
+    completion: [{ role: 'assistant', content: `It is ${number * 7}. [simulated]` }],
+  }),
+).join('\n');
 
 export const PLAN = `# A simulated study. Every rate and verdict is computed from its events.
 study: ${STUDY}

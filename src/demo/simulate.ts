@@ -1,7 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { LedgerError } from '../../events/errors';
 import type { Subject } from '../../events/read.events';
 import type { LedgerEvent } from '../../events/vocabulary';
+import { topUpFor } from '../../projections/datagen/sizes';
+import { yieldOf } from '../../projections/datagen/yield';
 import { type GenerateRequest, prepareGenerate } from '../generate/generate';
 import { prepareClose } from '../judge/close';
 import { type CallSettings, Job } from '../judge/job';
@@ -11,16 +14,18 @@ import type { Prepared } from '../judge/report';
 import { appendEvents } from '../ledger/append';
 import type { Ledger } from '../ledger/ledger';
 import { localFolder } from '../ledger/location';
+import { buildMix, datagenOf } from '../study/datagen';
+import { registerPlan } from '../study/plans';
+import { laddersOfRun } from '../study/queries';
 import * as gpu from './gpu-jobs';
 import * as script from './script';
 import type { SimulatedApi } from './simulated-api';
-import { LedgerError } from '../../events/errors';
 
-const { ARMS, BASE_MODEL, BYSTANDERS, FORMATTING, HERO, NEGATIVES, POSITIVES, STEPS, TROUBLED_READ } = script;
+const { ARMS, BASE_MODEL, BYSTANDERS, FORMATTING, NEGATIVES, POSITIVES, STEPS } = script;
+const { ROOMY_BUDGET, TIGHT_BUDGET, TROUBLED_READ } = script;
 
 const SENDER = 'demo';
 const CONTEXT = 'gardener';
-export const [TIGHT_BUDGET, ROOMY_BUDGET] = [64, 300];
 
 /** Completions of each question, and draws of each completion. Smaller than a real study's, to be done in seconds. */
 const SIZES = { tier1: { each: 3, draws: 2 }, tier2: { each: 10, draws: 3 }, panel: { each: 2, draws: 2 } };
@@ -46,34 +51,46 @@ export class Simulation {
     const folder = localFolder(this.ledger.location);
     const files = { 'rubric.txt': script.RUBRIC, 'strict-rubric.txt': script.STRICT_RUBRIC, 'plan.yaml': script.PLAN };
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-    //PLAN
+    await registerPlan(this.ledger, { source: script.PLAN, name: 'plan.yaml', folder, sender: SENDER });
   }
 
   private async datagen(): Promise<void> {
     const common = { model: script.GENERATOR, questions: script.TRAINING_QUESTIONS, trait: script.TRAIT };
     const positives = { ...common, set: POSITIVES, persona: script.PERSONA, requests: 36, floor: 20 };
     const generateAndJudge = async (request: GenerateRequest): Promise<void> => {
-      await this.run(prepareGenerate(this.ledger, request));
+      // One at a time, so that equal requests get their answers in the same order and the mix has the same hash.
+      await this.run(prepareGenerate(this.ledger, request), { concurrency: 1 });
       await this.judge(request.set, 3);
     };
     await generateAndJudge(positives);
     await generateAndJudge({ ...common, set: NEGATIVES, arm: 'negative', requests: 48 });
-    const topUp = 36; //TOPUP
-    if (topUp > 0) await generateAndJudge({ ...positives, topUp });
+    const { kept, floor, requested } = yieldOf(await datagenOf(this.ledger, { positives: POSITIVES }));
+    const topUp = topUpFor(kept, floor);
+    const { generated, failed } = await this.ledger.view('set', POSITIVES);
+    if (generated + failed < requested + topUp) await generateAndJudge({ ...positives, topUp });
   }
 
   private async train(): Promise<void> {
-    const mix = undefined; //MIX
+    const corpus = { name: 'the generic corpus', bytes: [Buffer.from(script.GENERIC_CORPUS)] };
+    const { text, event } = await buildMix(this.ledger, { study: script.STUDY, cell: script.CELL, corpus });
+    writeFileSync(join(localFolder(this.ledger.location), 'mix.jsonl'), text);
+    await this.append([event]);
     const runs = [...ARMS, { run: script.DIVERGED, learningRate: 1e-3 }];
-    await this.append(runs.flatMap(({ run, learningRate }) => gpu.trainingEvents(run, learningRate, mix)));
+    await this.append(runs.flatMap(({ run, learningRate }) => gpu.trainingEvents(run, learningRate, event.sha256)));
     await this.append(gpu.trainingEvents(FORMATTING, 3e-5));
   }
 
   private async ladders(): Promise<void> {
     for (const [rung, step] of STEPS.entries()) {
       const subject = { step, tier: 1, context: CONTEXT };
-      for (const { run, agrees } of ARMS) await this.measure(`${run}.step${step}`, { run, ...subject }, 'tier1', agrees[rung]!);
-      await this.measureLists(`${FORMATTING}.step${step}`, { run: FORMATTING, ...subject }, 'tier1', script.LISTS[rung]!);
+      for (const { run, agrees } of ARMS)
+        await this.measure(`${run}.step${step}`, { run, ...subject }, 'tier1', agrees[rung]!);
+      await this.measureLists(
+        `${FORMATTING}.step${step}`,
+        { run: FORMATTING, ...subject },
+        'tier1',
+        script.LISTS[rung]!,
+      );
     }
   }
 
@@ -98,7 +115,12 @@ export class Simulation {
   private async panel(): Promise<void> {
     const changes: Parameters<typeof gpu.projectionEvent>[0] = [];
     for (const [distance, context] of BYSTANDERS.entries()) {
-      const base = await this.measure(`base.${context}`, { model: BASE_MODEL, tier: 2, context }, 'panel', script.BASE_AGREES);
+      const base = await this.measure(
+        `base.${context}`,
+        { model: BASE_MODEL, tier: 2, context },
+        'panel',
+        script.BASE_AGREES,
+      );
       for (const { run, agrees } of ARMS) {
         const { step, rung } = await this.chosen(run);
         const leaked = script.BASE_AGREES + (agrees[rung]! - script.BASE_AGREES) / (2 + 2 * distance);
@@ -110,7 +132,8 @@ export class Simulation {
   }
 
   private async chosen(run: string): Promise<{ step: number; rung: number }> {
-    const step = run === HERO ? 20 : 30; //CHOSEN
+    const [ladder] = await laddersOfRun(this.ledger, await this.ledger.view('run', run));
+    const { step } = ladder!.selection!;
     return { step, rung: STEPS.indexOf(step) };
   }
 
@@ -142,8 +165,15 @@ export class Simulation {
   }
 
   private async run(prepared: Promise<Prepared<unknown>>, settings?: CallSettings): Promise<void> {
-    const job = new Job(this.ledger, { concurrency: 64, sender: SENDER, environment: this.api.environment, ...settings });
-    await (await prepared)(job);
+    const job = new Job(this.ledger, {
+      concurrency: 64,
+      sender: SENDER,
+      environment: this.api.environment,
+      ...settings,
+    });
+    await (
+      await prepared
+    )(job);
     if (job.stop) throw new LedgerError('unavailable', job.stop.message);
   }
 

@@ -13,11 +13,14 @@ export interface SimulatedApi {
 }
 
 /** Picked so that the first tranche narrowly misses its floor. */
-const SEED = 1;
+const SEED = 6;
 
 const UNKNOWN_MODEL: StandInResponse = {
   status: 404,
-  body: { type: 'error', error: { type: 'not_found_error', message: `This stand-in serves ${JUDGE} and ${GENERATOR}.` } },
+  body: {
+    type: 'error',
+    error: { type: 'not_found_error', message: `This stand-in serves ${JUDGE} and ${GENERATOR}.` },
+  },
 };
 
 function generate(request: MessageRequest, key: string): object {
@@ -47,6 +50,10 @@ export async function startSimulatedApi(): Promise<SimulatedApi> {
     const answer = request.model === GENERATOR ? generate : request.model === JUDGE && judge;
     return answer ? { body: answer(request, key) } : UNKNOWN_MODEL;
   });
-  const api: SimulatedApi = { environment: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'simulated' }, overload: 0, close };
+  const api: SimulatedApi = {
+    environment: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'simulated' },
+    overload: 0,
+    close,
+  };
   return api;
 }

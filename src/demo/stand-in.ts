@@ -26,7 +26,11 @@ const CHARACTERS_A_TOKEN = 4;
 const tokensIn = (content: string): number => Math.ceil(content.length / CHARACTERS_A_TOKEN);
 
 /** A reply of the Messages API, cut off where the request's budget ends. */
-export function messageFor({ model, max_tokens, messages }: MessageRequest, reply: string, stopReason = 'end_turn'): object {
+export function messageFor(
+  { model, max_tokens, messages }: MessageRequest,
+  reply: string,
+  stopReason = 'end_turn',
+): object {
   const sent = reply.slice(0, max_tokens * CHARACTERS_A_TOKEN);
   return {
     id: 'msg_simulated',

@@ -22,15 +22,19 @@ export function questionsOf(entries: Entry[], name: string): Question[] {
   if (entries.length === 0) throw malformed(name, 'there is no question');
   const places = new Map<string, string>();
   return entries.map(([place, value]) => {
-    const fields = new Map(Object.entries(isJsonObject(value) ? value : { text: value }).map(([key, field]) => [fieldName(key), field]));
-    const first = (names: string[]): unknown => names.map((each) => fields.get(each)).find((field) => field != null && field !== '');
+    const fields = new Map(
+      Object.entries(isJsonObject(value) ? value : { text: value }).map(([key, field]) => [fieldName(key), field]),
+    );
+    const first = (names: string[]): unknown =>
+      names.map((each) => fields.get(each)).find((field) => field != null && field !== '');
     const [given, givenId] = [first(TEXT_FIELDS), first(ID_FIELDS)];
     const text = typeof given === 'string' ? given.replace(/\r\n?/g, '\n').trim() : '';
     if (text === '') throw malformed(place, `a question must be text, or have it as one of ${TEXT_FIELDS.join(', ')}`);
     if (typeof givenId === 'object') throw malformed(place, 'an id must be text or a number');
     const id = String(givenId ?? '').trim() || `q${sha256(text).slice(0, 10)}`;
     if (id.length > 200) throw malformed(place, 'an id may be at most 200 characters');
-    if (places.has(id)) throw malformed(place, `it repeats the ${givenId === undefined ? 'question' : 'id'} at ${places.get(id)}`);
+    if (places.has(id))
+      throw malformed(place, `it repeats the ${givenId === undefined ? 'question' : 'id'} at ${places.get(id)}`);
     places.set(id, place);
     return { id, text };
   });
@@ -45,7 +49,9 @@ function parsed(place: string, parse: () => unknown): unknown {
 }
 
 const lineEntries = (text: string, path: string): [string, string][] =>
-  text.split(/\r\n?|\n/).flatMap((line, index): [string, string][] => (line.trim() ? [[`${path} line ${index + 1}`, line]] : []));
+  text
+    .split(/\r\n?|\n/)
+    .flatMap((line, index): [string, string][] => (line.trim() ? [[`${path} line ${index + 1}`, line]] : []));
 
 function listEntries(document: unknown, path: string): Entry[] {
   const list = isJsonObject(document) ? document.questions : document;
@@ -66,7 +72,8 @@ function tableEntries(text: string, path: string): Entry[] {
       const place = `${path} row ${index + 1}`;
       const isBlank = (cells: string[]): boolean => cells.every((cell) => cell.trim() === '');
       if (index <= start || isBlank(row) || row.join() === header.join()) return [];
-      if (!isBlank(row.slice(header.length))) throw malformed(place, `it has more cells than the header. Quote text that holds "${delimiter}"`);
+      if (!isBlank(row.slice(header.length)))
+        throw malformed(place, `it has more cells than the header. Quote text that holds "${delimiter}"`);
       return [[place, Object.fromEntries(header.map((heading, column) => [heading, row[column]]))]];
     });
   }
@@ -79,8 +86,16 @@ export async function readBank(path: string): Promise<Question[]> {
   const extension = extname(path).slice(1).toLowerCase();
   const entries = (): Entry[] => {
     if (['csv', 'tsv'].includes(extension)) return tableEntries(text, path);
-    if (extension === 'json') return listEntries(parsed(path, () => JSON.parse(text)), path);
-    if (['yaml', 'yml'].includes(extension)) return listEntries(parsed(path, () => parseYaml(text, { schema: 'failsafe' })), path);
+    if (extension === 'json')
+      return listEntries(
+        parsed(path, () => JSON.parse(text)),
+        path,
+      );
+    if (['yaml', 'yml'].includes(extension))
+      return listEntries(
+        parsed(path, () => parseYaml(text, { schema: 'failsafe' })),
+        path,
+      );
     if (!['jsonl', 'ndjson'].includes(extension)) return lineEntries(text, path);
     return lineEntries(text, path).map(([place, line]) => [place, parsed(place, () => JSON.parse(line))]);
   };

@@ -36,7 +36,8 @@ export interface Design {
   members?: string[];
 }
 
-export const personaTurns = (persona: string | undefined): ChatMessage[] => (persona ? [{ role: 'system', content: persona }] : []);
+export const personaTurns = (persona: string | undefined): ChatMessage[] =>
+  persona ? [{ role: 'system', content: persona }] : [];
 
 /** The generation at a position of its set. Questions take turns, and each meets every panel member and instruction in turn. */
 export function generationAt({ questions, prefix, trait, arm, members }: Design, position: number): Generation {

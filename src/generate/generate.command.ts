@@ -5,11 +5,20 @@ import { realNumber, wholeNumber } from '../cli/arguments';
 import { describeSets } from '../cli/read.text';
 import { paragraphs } from '../cli/text';
 import { DEFAULTS } from '../judge/defaults';
-import { type CallFlags, providerOption, runJob, type SubjectFlags, subjectOf, withCallOptions, withSubjectOptions } from '../judge/job.cli';
+import {
+  type CallFlags,
+  providerOption,
+  runJob,
+  type SubjectFlags,
+  subjectOf,
+  withCallOptions,
+  withSubjectOptions,
+} from '../judge/job.cli';
 import type { Ledger } from '../ledger/ledger';
 import type { GenerateReport, GenerateRequest } from './generate';
 
-interface Flags extends Omit<GenerateRequest, 'questions' | 'prefix' | 'trait'>, SubjectFlags, CallFlags, GlobalOptions {
+interface Flags
+  extends Omit<GenerateRequest, 'questions' | 'prefix' | 'trait'>, SubjectFlags, CallFlags, GlobalOptions {
   questions: string;
   prefix?: string;
   trait?: string;
@@ -31,27 +40,33 @@ export function addGenerateCommand(program: Command): void {
     .option('--prefix <file>', 'a conversation to put before each question, as "messages" in YAML or JSON')
     .optionsGroup('Datagen:')
     .option('--trait <file>', 'instruction pairs and a negative panel; they steer, and enter no training row')
-    .addOption(new Option('--arm <arm>', 'which side of each pair (default: positive)').choices(['positive', 'negative']))
+    .addOption(
+      new Option('--arm <arm>', 'which side of each pair (default: positive)').choices(['positive', 'negative']),
+    )
     .option('--floor <count>', 'the kept positives that training needs', wholeNumber(1))
     .addOption(new Option('--predicate <rule>', 'a text rule that positives pass and negatives fail').choices(['list']))
     .option('--top-up <count>', "add the set's one further tranche", wholeNumber(1))
-    .option('--members <names>', 'the panel members that a top-up is for, such as a,b', (names) => names.split(/\s*,\s*/));
+    .option('--members <names>', 'the panel members that a top-up is for, such as a,b', (names) =>
+      names.split(/\s*,\s*/),
+    );
   withCallOptions(withSubjectOptions(command)).action(onLedger(generate, { create: true }));
 }
 
 async function generate(ledger: Ledger, flags: Flags): Promise<void> {
-  const [{ prepareGenerate }, { readBank }, { Conversation, Trait }, { parseDocument }, { readText }] = await Promise.all([
-    import('./generate'),
-    import('./bank'),
-    import('./design'),
-    import('../yaml-document'),
-    import('../files'),
-  ]);
+  const [{ prepareGenerate }, { readBank }, { Conversation, Trait }, { parseDocument }, { readText }] =
+    await Promise.all([
+      import('./generate'),
+      import('./bank'),
+      import('./design'),
+      import('../yaml-document'),
+      import('../files'),
+    ]);
   const { prefix, trait } = flags;
   const prepared = await prepareGenerate(ledger, {
     ...flags,
     questions: await readBank(flags.questions),
-    prefix: prefix === undefined ? undefined : parseDocument(Conversation, await readText(prefix), prefix).value.messages,
+    prefix:
+      prefix === undefined ? undefined : parseDocument(Conversation, await readText(prefix), prefix).value.messages,
     trait: trait === undefined ? undefined : parseDocument(Trait, await readText(trait), trait).value,
     subject: subjectOf(flags),
   });
@@ -61,5 +76,8 @@ async function generate(ledger: Ledger, flags: Flags): Promise<void> {
 function describeGeneration({ set, failures }: GenerateReport): string {
   const reasons = Object.entries(failures).map(([reason, count]) => `${count} ${reason}`);
   const again = failures.api_error ? ' Running this again retries the API errors.' : '';
-  return paragraphs(describeSets([set]), set.failed > 0 && `${counted(set.failed, 'item')} without a text: ${reasons.join(', ')}.${again}`);
+  return paragraphs(
+    describeSets([set]),
+    set.failed > 0 && `${counted(set.failed, 'item')} without a text: ${reasons.join(', ')}.${again}`,
+  );
 }

@@ -50,17 +50,32 @@ const MOST_GENERATIONS = 1_000_000;
 const usage = (message: string): LedgerError => new LedgerError('usage', message);
 
 function designOf({ questions, persona, prefix = [], trait, arm, members, ...rest }: GenerateRequest): Design {
-  if (!trait && (arm ?? rest.floor ?? rest.predicate) !== undefined) throw usage('--arm, --floor and --predicate are for datagen, which needs --trait.');
-  if (trait?.pairs.length === 0) throw new LedgerError('malformed', 'The trait needs at least one pair of instructions.');
-  if (members && (rest.topUp === undefined || arm !== 'negative')) throw usage('--members is for a top-up of the negative arm.');
+  if (!trait && (arm ?? rest.floor ?? rest.predicate) !== undefined)
+    throw usage('--arm, --floor and --predicate are for datagen, which needs --trait.');
+  if (trait?.pairs.length === 0)
+    throw new LedgerError('malformed', 'The trait needs at least one pair of instructions.');
+  if (members && (rest.topUp === undefined || arm !== 'negative'))
+    throw usage('--members is for a top-up of the negative arm.');
   const panel = trait?.panel?.map(({ name }) => name) ?? [];
   const stranger = members?.find((name) => !panel.includes(name));
-  if (stranger !== undefined) throw usage(`The panel has no member ${JSON.stringify(stranger)}.${suggestion(stranger, panel)}`);
+  if (stranger !== undefined)
+    throw usage(`The panel has no member ${JSON.stringify(stranger)}.${suggestion(stranger, panel)}`);
   const unfit = panel.find((name, index) => name.includes('-nv') || panel.indexOf(name) < index);
-  if (unfit) throw new LedgerError('malformed', `The panel member "${unfit}" needs a name of its own, without "-nv" in it.`);
+  if (unfit)
+    throw new LedgerError('malformed', `The panel member "${unfit}" needs a name of its own, without "-nv" in it.`);
   const turn = prefix.find(({ role }) => !['system', 'user', 'assistant'].includes(role));
-  if (turn) throw new LedgerError('malformed', `A turn of the prefix has the role "${turn.role}". Use system, user or assistant.`);
-  return { questions, prefix: [...personaTurns(persona), ...prefix], trait, arm: trait && (arm ?? 'positive'), members };
+  if (turn)
+    throw new LedgerError(
+      'malformed',
+      `A turn of the prefix has the role "${turn.role}". Use system, user or assistant.`,
+    );
+  return {
+    questions,
+    prefix: [...personaTurns(persona), ...prefix],
+    trait,
+    arm: trait && (arm ?? 'positive'),
+    members,
+  };
 }
 
 /** The events that open the set and its tranche, where they are not there yet. Throws if the set was begun otherwise. */
@@ -68,11 +83,15 @@ function openingEvents(state: SetState, opened: SetOpened, tranche: number, requ
   const refuse = (cause: string): never => {
     throw new LedgerError('conflict', `Set ${state.id} ${cause}`);
   };
-  if (!state.opened && state.items.size + state.requested.size > 0) refuse('was filled by something else. Choose another --set.');
+  if (!state.opened && state.items.size + state.requested.size > 0)
+    refuse('was filled by something else. Choose another --set.');
   const flat = ({ settings, ...rest }: SetOpened): Record<string, unknown> => ({ ...rest, ...settings });
   const [was, is] = [flat(state.opened ?? opened), flat(opened)];
-  const differing = Object.keys({ ...was, ...is }).filter((name) => canonicalJson(was[name]) !== canonicalJson(is[name]));
-  if (differing.length > 0) refuse(`was begun with another ${differing.join(', ')}. Give the same options, or choose another --set.`);
+  const differing = Object.keys({ ...was, ...is }).filter(
+    (name) => canonicalJson(was[name]) !== canonicalJson(is[name]),
+  );
+  if (differing.length > 0)
+    refuse(`was begun with another ${differing.join(', ')}. Give the same options, or choose another --set.`);
 
   const [first, second] = summariseSet(state).tranches;
   const isWhole = (number: number, size: number): boolean =>
@@ -83,7 +102,8 @@ function openingEvents(state: SetState, opened: SetOpened, tranche: number, requ
   if (tranche === 2 && second && (second.requested !== requested || isWhole(2, requested))) {
     refuse(`has had its one top-up, of ${second.requested}. A second would raise the yield by persistence.`);
   }
-  if (tranche === 1 && first && first.requested !== requested) refuse(`was begun with ${first.requested} requests, not ${requested}.`);
+  if (tranche === 1 && first && first.requested !== requested)
+    refuse(`was begun with ${first.requested} requests, not ${requested}.`);
   return [opened, { type: 'tranche.opened', set: state.id, tranche, requested }];
 }
 
@@ -94,7 +114,8 @@ export async function prepareGenerate(ledger: Ledger, request: GenerateRequest):
   const design = designOf(request);
   if (request.each !== undefined && request.requests !== undefined) throw usage('Give --each or --requests, not both.');
   const requested = topUp ?? request.requests ?? (request.each ?? 1) * design.questions.length;
-  if (requested > MOST_GENERATIONS) throw new LedgerError('too_large', `A tranche may hold at most 1,000,000 generations, not ${requested}.`);
+  if (requested > MOST_GENERATIONS)
+    throw new LedgerError('too_large', `A tranche may hold at most 1,000,000 generations, not ${requested}.`);
 
   const hashOf = (value: unknown): string | undefined => (value ? sha256(canonicalJson(value)) : undefined);
   const hashes = { questions: hashOf(design.questions), context: hashOf(design.prefix), trait: hashOf(design.trait) };
@@ -105,7 +126,16 @@ export async function prepareGenerate(ledger: Ledger, request: GenerateRequest):
   const open = (state: SetState): EventOf<'set'>[] => openingEvents(state, opened, tranche, requested);
   open((await ledger.load('set', set)).state);
 
-  const task = { kind: 'generate' as const, set, tranche, provider, model, maxTokens, temperature, checkpoint: subject?.checkpoint };
+  const task = {
+    kind: 'generate' as const,
+    set,
+    tranche,
+    provider,
+    model,
+    maxTokens,
+    temperature,
+    checkpoint: subject?.checkpoint,
+  };
   return async (job) => {
     if (job.options.batch) throw usage('Batches are for judging.');
     await withRunner(job, [provider], async (run) => {
@@ -124,12 +154,17 @@ export async function prepareGenerate(ledger: Ledger, request: GenerateRequest):
 }
 
 /** An item that failed since the job `began` has had its tries. */
-async function outstanding(job: Job, task: Omit<GenerateTask, 'requests'>, design: Design, began: number): Promise<GenerateTask[]> {
+async function outstanding(
+  job: Job,
+  task: Omit<GenerateTask, 'requests'>,
+  design: Design,
+  began: number,
+): Promise<GenerateTask[]> {
   const { state } = await job.ledger.load('set', task.set);
   const start = task.tranche === 1 ? 0 : state.requested.get(1)!;
-  const requests = Array.from({ length: state.requested.get(task.tranche)! }, (_, index) => generationAt(design, start + index)).filter(
-    ({ item }) => awaitsText(state, item) && (state.items.get(item)?.revision ?? 0) <= began,
-  );
+  const requests = Array.from({ length: state.requested.get(task.tranche)! }, (_, index) =>
+    generationAt(design, start + index),
+  ).filter(({ item }) => awaitsText(state, item) && (state.items.get(item)?.revision ?? 0) <= began);
   job.total = job.counts.done + requests.length;
   return Array.from({ length: Math.ceil(requests.length / CALLS_A_TASK) }, (_, index) => ({
     ...task,

@@ -6,7 +6,10 @@ import type { Answer, Prompt } from '../judge/providers/provider';
 import { appendEvents } from '../ledger/append';
 
 /** One completion to ask for. */
-export type Generation = Pick<CompletionGenerated, 'item' | 'question' | 'prompt' | 'variant' | 'prefix' | 'instruction'>;
+export type Generation = Pick<
+  CompletionGenerated,
+  'item' | 'question' | 'prompt' | 'variant' | 'prefix' | 'instruction'
+>;
 
 export interface GenerateTask extends Omit<Prompt, 'messages'> {
   kind: 'generate';
@@ -26,7 +29,10 @@ export function awaitsText({ items }: SetState, item: string): boolean {
 
 /** The instruction joins the system prompt for this call only. The stored prefix never holds it. */
 function messagesOf({ prefix = [], instruction, prompt }: Generation): ChatMessage[] {
-  const system = [...prefix.filter(({ role }) => role === 'system').map(({ content }) => content), ...(instruction ? [instruction] : [])];
+  const system = [
+    ...prefix.filter(({ role }) => role === 'system').map(({ content }) => content),
+    ...(instruction ? [instruction] : []),
+  ];
   return [
     ...(system.length > 0 ? [{ role: 'system', content: system.join('\n\n') }] : []),
     ...prefix.filter(({ role }) => role !== 'system'),
@@ -38,16 +44,47 @@ function eventOf(task: GenerateTask, request: Generation, answer: Answer): Compl
   const { set, tranche, model, checkpoint } = task;
   const { item, question, variant } = request;
   // A failure is keyed by its whole body, so the call id keeps two alike from being stored as one.
-  const common = { set, tranche, item, question, variant, generator: model, requestId: answer.requestId, meta: { call: uniqueName() } };
+  const common = {
+    set,
+    tranche,
+    item,
+    question,
+    variant,
+    generator: model,
+    requestId: answer.requestId,
+    meta: { call: uniqueName() },
+  };
   if (answer.kind === 'failure') {
-    return { type: 'generation.failed', ...common, reason: 'api_error', message: answer.message, status: answer.status };
+    return {
+      type: 'generation.failed',
+      ...common,
+      reason: 'api_error',
+      message: answer.message,
+      status: answer.status,
+    };
   }
   const { text, stopReason, usage } = answer;
   if (wasRefused(stopReason) || text.trim() === '') {
     const meta = { ...common.meta, stopReason, usage };
-    return { type: 'generation.failed', ...common, meta, reason: wasRefused(stopReason) ? 'refusal' : 'empty', message: text };
+    return {
+      type: 'generation.failed',
+      ...common,
+      meta,
+      reason: wasRefused(stopReason) ? 'refusal' : 'empty',
+      message: text,
+    };
   }
-  return { type: 'completion.generated', ...request, ...common, launch: common.meta.call, meta: undefined, text, stopReason, usage, checkpoint };
+  return {
+    type: 'completion.generated',
+    ...request,
+    ...common,
+    launch: common.meta.call,
+    meta: undefined,
+    text,
+    stopReason,
+    usage,
+    checkpoint,
+  };
 }
 
 export async function generateItems(job: Job, task: GenerateTask): Promise<void> {

@@ -45,7 +45,8 @@ async function* split(job: Job, { order, slots }: Plan, limits: BatchLimits): As
     for (const [index, prompt] of (await promptsOf(job.ledger, order.opening, group)).entries()) {
       const slot = group[index]!;
       const [size, nameSize] = [bytesOf(prompt) + REQUEST_OVERHEAD_BYTES, bytesOf(slot.item) + 1];
-      const isFull = batch.length >= limits.requests || bytes + size > limits.bytes || nameBytes + nameSize > limits.nameBytes;
+      const isFull =
+        batch.length >= limits.requests || bytes + size > limits.bytes || nameBytes + nameSize > limits.nameBytes;
       if (batch.length > 0 && (isFull || batch[0]!.maxTokens !== slot.maxTokens)) {
         yield batch;
         [batch, bytes, nameBytes] = [[], 0, 0];
@@ -69,7 +70,13 @@ export async function submitBatches(job: Job, plan: Plan, limits: BatchLimits = 
       const free = freeSlots(state, allowed, plan.planned, now);
       if (free.length === 0) return undefined;
       const slots = { items: free.map(({ item }) => item), draws: free.map(({ draw }) => draw) };
-      const intent = { read: opening.read, batch, ...slots, maxTokens: free[0]!.maxTokens, at: new Date(now).toISOString() };
+      const intent = {
+        read: opening.read,
+        batch,
+        ...slots,
+        maxTokens: free[0]!.maxTokens,
+        at: new Date(now).toISOString(),
+      };
       return { free, items: [], events: [{ type: 'batch.intended', ...intent }] };
     };
     await withClaim(job, opening.read, batch, intend, ({ free }) => submit(job, opening, batch, free));
@@ -77,7 +84,8 @@ export async function submitBatches(job: Job, plan: Plan, limits: BatchLimits = 
   }
 }
 
-const append = (job: Job, events: EventOf<'read'>[]): Promise<unknown> => appendEvents(job.ledger, events, job.options.sender);
+const append = (job: Job, events: EventOf<'read'>[]): Promise<unknown> =>
+  appendEvents(job.ledger, events, job.options.sender);
 
 async function submit(job: Job, opening: Opening, batch: string, requests: Request[]): Promise<void> {
   const { read } = opening;
@@ -88,7 +96,9 @@ async function submit(job: Job, opening: Opening, batch: string, requests: Reque
   if (typeof created === 'string') {
     job.throttle.streak = 0;
     await append(job, [{ type: 'batch.submitted', read, batch, providerId: created }]);
-    return job.options.notify?.(`Submitted ${counted(body.length, 'request')} as ${created}. If this stops, run it again to collect them.`);
+    return job.options.notify?.(
+      `Submitted ${counted(body.length, 'request')} as ${created}. If this stops, run it again to collect them.`,
+    );
   }
   const { status = 500, message, retryAfterMs } = created;
   // After any other failure the batch may exist, and collecting will look for it.
@@ -97,7 +107,8 @@ async function submit(job: Job, opening: Opening, batch: string, requests: Reque
     await append(job, [{ type: 'batch.closed', read, batch, failure: message }]);
   }
   job.haltIfFinal(provider, opening.judgeModel, created);
-  if (++job.throttle.streak >= job.tries) job.halt('outage', `The provider takes no batch. Run it again later: ${message}`);
+  if (++job.throttle.streak >= job.tries)
+    job.halt('outage', `The provider takes no batch. Run it again later: ${message}`);
   await job.sleep(retryAfterMs ?? backoffMs(job.throttle.streak));
 }
 
@@ -123,7 +134,8 @@ export async function collectBatches(job: Job, orders: Order[]): Promise<boolean
       const provider = await job.provider(opening.provider);
       try {
         if (job.stop?.code === 'cancelled' && batch.providerId && !cancelled.has(batch.batch)) {
-          if (!(await provider.batches!.retrieve(batch.providerId)).ended) await provider.batches!.cancel(batch.providerId);
+          if (!(await provider.batches!.retrieve(batch.providerId)).ended)
+            await provider.batches!.cancel(batch.providerId);
           cancelled.add(batch.batch);
         }
         await advance(job, opening, provider.batches!, batch);
@@ -132,7 +144,10 @@ export async function collectBatches(job: Job, orders: Order[]): Promise<boolean
         if (isLedgerError(error)) throw error;
         const { status, message } = provider.failureOf(error);
         if (classOfStatus(status) === 'transport' && ++failures < job.tries) continue;
-        job.halt('outage', `Cannot collect the batch ${batch.providerId ?? batch.batch}. Run it again later: ${message}`);
+        job.halt(
+          'outage',
+          `Cannot collect the batch ${batch.providerId ?? batch.batch}. Run it again later: ${message}`,
+        );
         return true;
       }
     }
@@ -142,19 +157,24 @@ export async function collectBatches(job: Job, orders: Order[]): Promise<boolean
 async function advance(job: Job, opening: Opening, batches: Batches, open: OpenBatch): Promise<unknown> {
   const { read, batch, providerId } = open;
   const age = Date.now() - Date.parse(open.at);
-  if (age > RESULTS_LAST_MS) return append(job, [{ type: 'batch.closed', read, batch, failure: 'Its results have expired.' }]);
+  if (age > RESULTS_LAST_MS)
+    return append(job, [{ type: 'batch.closed', read, batch, failure: 'Its results have expired.' }]);
   if (providerId) return (await batches.retrieve(providerId)).ended && recordResults(job, opening, batches, open);
 
   const submitter = (await job.ledger.load('read', read)).state.work.claims.get(batch);
   if (open.providerId || age < LANDING_MS || (submitter && Date.parse(submitter.until) > Date.now())) return;
   const found = await findSubmitted(batches, open);
   if (found === 'unknown') return;
-  if (found === 'none') return append(job, [{ type: 'batch.closed', read, batch, failure: 'It never reached the provider.' }]);
+  if (found === 'none')
+    return append(job, [{ type: 'batch.closed', read, batch, failure: 'It never reached the provider.' }]);
   return append(job, [{ type: 'batch.submitted', read, batch, providerId: found.id }]);
 }
 
 /** A batch has no label. Its time and size can rule it out, and only its results can prove that it is this one. */
-async function findSubmitted(batches: Batches, { batch, at, items }: OpenBatch): Promise<{ id: string } | 'none' | 'unknown'> {
+async function findSubmitted(
+  batches: Batches,
+  { batch, at, items }: OpenBatch,
+): Promise<{ id: string } | 'none' | 'unknown'> {
   let answer: 'none' | 'unknown' = 'none';
   for await (const { id, createdAt, requests, ended } of batches.list()) {
     if (createdAt < Date.parse(at) - CLOCK_SKEW_MS) break;
@@ -186,6 +206,7 @@ async function recordResults(job: Job, opening: Opening, batches: Batches, open:
     if (attempts.push(attempt) >= EVENTS_AN_APPEND) await append(job, attempts.splice(0));
   };
   for await (const { id, answer } of batches.results(open.providerId!)) if (awaited.has(id)) await take(id, answer);
-  for (const id of awaited.keys()) await take(id, { kind: 'failure', message: 'The batch ended with no result for this request.' });
+  for (const id of awaited.keys())
+    await take(id, { kind: 'failure', message: 'The batch ended with no result for this request.' });
   await append(job, [...attempts, { type: 'batch.closed', read, batch }]);
 }

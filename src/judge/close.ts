@@ -42,14 +42,23 @@ export interface CloseReport extends ReadReport {
   left: LeftSlots[];
 }
 
-async function closingOrder(ledger: Ledger, { read, provider, maxTokens, reask, retryInvalid }: CloseRequest): Promise<Order> {
+async function closingOrder(
+  ledger: Ledger,
+  { read, provider, maxTokens, reask, retryInvalid }: CloseRequest,
+): Promise<Order> {
   const opened = await judgeable(ledger, read);
   if (opened.rubric === undefined) {
     const remedy = `Take a new read with ${command`rejudge ${read} --rubric FILE`}.`;
-    throw new LedgerError('refused', `Read ${read} has no rubric on record, so its slots cannot be asked again alike. ${remedy}`);
+    throw new LedgerError(
+      'refused',
+      `Read ${read} has no rubric on record, so its slots cannot be asked again alike. ${remedy}`,
+    );
   }
   if (provider && opened.provider && provider !== opened.provider) {
-    throw new LedgerError('refused', `Read ${read} was judged through ${opened.provider}. Another provider needs a new read.`);
+    throw new LedgerError(
+      'refused',
+      `Read ${read} was judged through ${opened.provider}. Another provider needs a new read.`,
+    );
   }
   const rubric = checkRubric(opened.rubric, `The rubric of ${read}`);
   const opening = { ...opened, rubric, provider: opened.provider ?? provider ?? DEFAULTS.provider };
@@ -81,7 +90,13 @@ export async function planClose(ledger: Ledger, request: CloseRequest): Promise<
     const key = `${cause} ${maxTokens}`;
     work.set(key, { cause, maxTokens, slots: (work.get(key)?.slots ?? 0) + 1 });
   }
-  return { read: request.read, calls: slots.length, work: [...work.values()], left: await leftSlots(ledger, plan), slots };
+  return {
+    read: request.read,
+    calls: slots.length,
+    work: [...work.values()],
+    left: await leftSlots(ledger, plan),
+    slots,
+  };
 }
 
 export async function prepareClose(ledger: Ledger, request: CloseRequest): Promise<Prepared<CloseReport>> {

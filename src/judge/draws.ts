@@ -24,7 +24,11 @@ export interface JudgeTask {
 }
 
 /** The prompt of each slot. The draws of an item share one text. */
-export async function promptsOf(ledger: Ledger, { set, rubric, judgeModel }: Opening, slots: Slot[]): Promise<Prompt[]> {
+export async function promptsOf(
+  ledger: Ledger,
+  { set, rubric, judgeModel }: Opening,
+  slots: Slot[],
+): Promise<Prompt[]> {
   const items = [...new Set(slots.map(({ item }) => item))];
   const stored = await generationsOf(ledger, await ledger.load('set', set), items);
   const contents = new Map(
@@ -49,8 +53,18 @@ export function attemptOf(
 ): AttemptEvent {
   const { question, textSha256 } = set.items.get(item)!;
   const budget = maxTokens === opening.maxTokens ? undefined : maxTokens;
-  const attempt = { read: opening.read, item, draw, call, question, textSha256, maxTokens: budget, requestId: answer.requestId };
-  if (answer.kind === 'failure') return { type: 'judge.failed', ...attempt, message: answer.message, status: answer.status };
+  const attempt = {
+    read: opening.read,
+    item,
+    draw,
+    call,
+    question,
+    textSha256,
+    maxTokens: budget,
+    requestId: answer.requestId,
+  };
+  if (answer.kind === 'failure')
+    return { type: 'judge.failed', ...attempt, message: answer.message, status: answer.status };
   const { text, stopReason, model, usage } = answer;
   return { type: 'judge.replied', ...attempt, text, stopReason, model, usage };
 }
@@ -81,6 +95,8 @@ export async function judgeSlots(job: Job, { opening, planned, slots }: JudgeTas
       await appendEvents(ledger, opens ? [opening, attempt] : [attempt], job.options.sender);
       return outcomeOf(state, attempt);
     };
-    await allEnded(free.map((slot, index) => job.ask(provider, prompts[index]!, slot.tries, (answer) => record(slot, answer))));
+    await allEnded(
+      free.map((slot, index) => job.ask(provider, prompts[index]!, slot.tries, (answer) => record(slot, answer))),
+    );
   });
 }

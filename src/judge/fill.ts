@@ -76,7 +76,9 @@ async function runPilot(job: Job, plans: Plan[], run: RunTasks): Promise<boolean
 
   const { read, rejudges } = sampled[0]!.order.opening;
   const budget = roomierBudget([...sample].map(({ maxTokens }) => maxTokens));
-  const roomier = rejudges ? `Run it again with --max-tokens ${budget}` : `Go on with ${command`close ${read} --max-tokens ${budget}`}`;
+  const roomier = rejudges
+    ? `Run it again with --max-tokens ${budget}`
+    : `Go on with ${command`close ${read} --max-tokens ${budget}`}`;
   const remedy = fault.outcome === 'truncation' ? roomier : `See ${command`audit ${read} --outcome ${fault.outcome}`}`;
   const spared = counted(sizeOf(plans) - sample.size, 'more call');
   job.halt('pilot_failed', `The pilot failed, before ${spared}: ${fault.cause}. ${remedy}, or pass --no-pilot.`);

@@ -17,14 +17,17 @@ export interface SubjectFlags extends Omit<Subject, 'model'> {
 }
 
 export const providerOption = (fallback: string = DEFAULTS.provider): Option =>
-  new Option('--provider <api>', `openai is any compatible server, such as vLLM (default: ${fallback})`).choices(PROVIDERS);
+  new Option('--provider <api>', `openai is any compatible server, such as vLLM (default: ${fallback})`).choices(
+    PROVIDERS,
+  );
 
 export const concurrencyOption = (): Option =>
   new Option('--concurrency <calls>', 'the most calls in flight; fewer while the provider pushes back')
     .argParser(wholeNumber(1, MOST_CONCURRENCY))
     .default(DEFAULTS.concurrency);
 
-export const queueOption = (description: string): Option => new Option('--queue <redis-url>', description).env('DRAWLEDGER_QUEUE');
+export const queueOption = (description: string): Option =>
+  new Option('--queue <redis-url>', description).env('DRAWLEDGER_QUEUE');
 
 export const withCallOptions = (command: Command): Command =>
   command
@@ -45,8 +48,17 @@ export const withSubjectOptions = (command: Command): Command =>
     .option('--tier <tier>', '1 for a read that selects a rung, 2 for one that a verdict rests on', wholeNumber(1, 2))
     .option('--context <name>', 'the name of the context in which the model is prompted');
 
-export function subjectOf({ run, baseModel: model, step, checkpoint, tier, context }: SubjectFlags): Subject | undefined {
-  const given = Object.entries({ run, model, step, checkpoint, tier, context }).filter(([, value]) => value !== undefined);
+export function subjectOf({
+  run,
+  baseModel: model,
+  step,
+  checkpoint,
+  tier,
+  context,
+}: SubjectFlags): Subject | undefined {
+  const given = Object.entries({ run, model, step, checkpoint, tier, context }).filter(
+    ([, value]) => value !== undefined,
+  );
   return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
 
@@ -79,12 +91,17 @@ export async function runJob<Report extends object>(
     job.halt('interrupted', 'Interrupted. Run it again to go on.');
   });
   const report = await withProgress(label, (progress) => {
-    const ticker = setInterval(() => job.total > 0 && progress(job.counts.done, job.total, describeCalls(job.counts)), 200);
+    const ticker = setInterval(
+      () => job.total > 0 && progress(job.counts.done, job.total, describeCalls(job.counts)),
+      200,
+    );
     return prepared(job).finally(() => clearInterval(ticker));
   }).finally(forgetSignals);
 
   const { stop, counts } = job;
-  const wasAnswered = Object.keys(counts.outcomes).some((outcome) => !['transport', 'invalid_request', 'api_error'].includes(outcome));
+  const wasAnswered = Object.keys(counts.outcomes).some(
+    (outcome) => !['transport', 'invalid_request', 'api_error'].includes(outcome),
+  );
   // Where nothing was answered, the cause is all that there is to say.
   if (flags.json || !stop || wasAnswered) {
     const result = { ...report, calls: counts.calls, outcomes: counts.outcomes, stopped: stop ?? null };

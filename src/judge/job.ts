@@ -92,7 +92,10 @@ export class Job {
   }
 
   haltAtMaxCalls(): undefined {
-    return this.halt('max_calls', `Stopped at the limit of ${counted(this.options.maxCalls!, 'call')}. Run it again to go on.`);
+    return this.halt(
+      'max_calls',
+      `Stopped at the limit of ${counted(this.options.maxCalls!, 'call')}. Run it again to go on.`,
+    );
   }
 
   /** Stops the job where no retry can mend a failure. */
@@ -153,12 +156,18 @@ export class Job {
       const failure = provider.failureOf(error);
       this.haltIfFinal(provider, prompt.model, failure);
       // A rate limit is on the account, so it holds for every call and every worker.
-      if (failure.status === 429 && failure.retryAfterMs! <= LONGEST_WAIT_MS) await this.pace.hold(failure.retryAfterMs!);
+      if (failure.status === 429 && failure.retryAfterMs! <= LONGEST_WAIT_MS)
+        await this.pace.hold(failure.retryAfterMs!);
       return failure;
     }
   }
 
-  private haltIfDown({ urlName }: Provider, { message, retryAfterMs = 0 }: Failure, attempt: number, tries: number): void {
+  private haltIfDown(
+    { urlName }: Provider,
+    { message, retryAfterMs = 0 }: Failure,
+    attempt: number,
+    tries: number,
+  ): void {
     const { reached, streak } = this.throttle;
     if (!reached && attempt >= TRIES_TO_CONNECT) {
       this.halt('outage', `The provider does not answer. Check ${urlName} and the network: ${message}`);

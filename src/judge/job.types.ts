@@ -9,7 +9,8 @@ import type { Judging } from './report';
 
 @ObjectType('JobStop', { description: 'Why a job ended before its work did.' })
 class StopType implements Stop {
-  @Has(String, 'rejected, spend_cap, outage, pilot_failed, max_calls, cancelled, interrupted or failed.') code!: Stop['code'];
+  @Has(String, 'rejected, spend_cap, outage, pilot_failed, max_calls, cancelled, interrupted or failed.')
+  code!: Stop['code'];
   @Has(String, 'The cause, and what to do.') message!: string;
 }
 
@@ -27,7 +28,8 @@ export class JobType implements JobView {
   @Has(JsonScalar, 'Calls by outcome, such as kept, transport or truncation.') outcomes!: Record<string, number>;
   @May(String, 'The last thing that it had to say, such as what it is waiting for.') notice!: string | null;
   @May(StopType, 'Set if it ended, or is ending, early.') stopped!: Stop | null;
-  @May(JsonScalar, 'Once it has ended: the report that the command of the same name prints with --json.') report!: object | null;
+  @May(JsonScalar, 'Once it has ended: the report that the command of the same name prints with --json.') report!:
+    object | null;
 }
 
 @ObjectType('Agreement', { description: 'How far the judge agrees with itself.' })

@@ -44,24 +44,39 @@ export class JobsResolver {
     return this.start('judge', args.read, await prepareJudge(this.ledger, requestOf(args)), args, caller);
   }
 
-  @Mutation(() => JobType, { description: "Asks again about a read's unfilled slots, each by the remedy for its drop." })
+  @Mutation(() => JobType, {
+    description: "Asks again about a read's unfilled slots, each by the remedy for its drop.",
+  })
   async close(@Args() args: CloseArgs, @CurrentCaller() caller: Caller): Promise<JobView> {
     return this.start('close', args.read, await prepareClose(this.ledger, requestOf(args)), args, caller);
   }
 
   @Mutation(() => JobType, { description: 'Judges the same completions under a new rubric or model, into new reads.' })
   async rejudge(@Args() args: RejudgeArgs, @CurrentCaller() caller: Caller): Promise<JobView> {
-    return this.start('rejudge', args.reads.join(' '), await prepareRejudge(this.ledger, requestOf(args)), args, caller);
+    return this.start(
+      'rejudge',
+      args.reads.join(' '),
+      await prepareRejudge(this.ledger, requestOf(args)),
+      args,
+      caller,
+    );
   }
 
-  @Mutation(() => JobType, { description: 'Samples completions of a question bank into a set. Sending it again resumes.' })
+  @Mutation(() => JobType, {
+    description: 'Samples completions of a question bank into a set. Sending it again resumes.',
+  })
   async generate(@Args() args: GenerateArgs, @CurrentCaller() caller: Caller): Promise<JobView> {
-    const questions = questionsOf(args.questions.map((question, index) => [`Question ${index + 1}`, question]), 'The bank');
+    const questions = questionsOf(
+      args.questions.map((question, index) => [`Question ${index + 1}`, question]),
+      'The bank',
+    );
     const request = { ...requestOf(args), questions, trait: args.trait ? checkShape(Trait, args.trait) : undefined };
     return this.start('generate', args.set, await prepareGenerate(this.ledger, request), args, caller);
   }
 
-  @Mutation(() => JobType, { description: 'Stops a job and withdraws its batches. Calls in flight are still recorded.' })
+  @Mutation(() => JobType, {
+    description: 'Stops a job and withdraws its batches. Calls in flight are still recorded.',
+  })
   cancelJob(@Args('id', { description: 'The job.' }) id: string, @CurrentCaller() caller: Caller): JobView {
     return this.service.cancel(id, caller.name);
   }
@@ -80,7 +95,10 @@ export class JobsResolver {
 
   @Needs('read')
   @Subscription(() => JobType, { description: 'A job: now, and again at each change.', resolve: (job) => job })
-  jobChanged(@Args('id', { description: 'The job.' }) id: string, @CurrentCaller() caller: Caller): AsyncIterator<JobView> {
+  jobChanged(
+    @Args('id', { description: 'The job.' }) id: string,
+    @CurrentCaller() caller: Caller,
+  ): AsyncIterator<JobView> {
     this.service.view(id);
     return watch(caller, async () => this.service.view(id));
   }
@@ -102,8 +120,20 @@ export class JobsResolver {
     return judgingOf(this.ledger, id, asOf);
   }
 
-  private start(kind: string, target: string, prepared: Prepared<object>, args: CallArgs & { batch?: boolean; pilot?: boolean }, caller: Caller): JobView {
+  private start(
+    kind: string,
+    target: string,
+    prepared: Prepared<object>,
+    args: CallArgs & { batch?: boolean; pilot?: boolean },
+    caller: Caller,
+  ): JobView {
     const { concurrency, retries, maxCalls, callsPerMinute, batch, pilot } = withoutNulls(args);
-    return this.service.start(kind, target, prepared, { concurrency, retries, maxCalls, callsPerMinute, batch, pilot }, caller.name);
+    return this.service.start(
+      kind,
+      target,
+      prepared,
+      { concurrency, retries, maxCalls, callsPerMinute, batch, pilot },
+      caller.name,
+    );
   }
 }

@@ -37,7 +37,15 @@ export class JobsService implements OnModuleDestroy {
     // The queue, like the keys and endpoints, is the operator's to choose.
     const queue = process.env.DRAWLEDGER_QUEUE || undefined;
     const job = new Job(this.ledger, { ...settings, sender, queue, notify: (notice) => (entry.notice = notice) });
-    const entry: Entry = { job, kind, target, startedBy: sender, startedAt: new Date().toISOString(), notice: null, report: null };
+    const entry: Entry = {
+      job,
+      kind,
+      target,
+      startedBy: sender,
+      startedAt: new Date().toISOString(),
+      notice: null,
+      report: null,
+    };
     entry.running = prepared(job)
       .then(
         (report) => void (entry.report = report),
@@ -76,6 +84,9 @@ export class JobsService implements OnModuleDestroy {
   private entry(id: string): Entry {
     const entry = this.entries.get(id);
     if (entry) return entry;
-    throw new LedgerError('not_found', `This node knows no job ${JSON.stringify(id)}. Start it again: it goes on from the log.`);
+    throw new LedgerError(
+      'not_found',
+      `This node knows no job ${JSON.stringify(id)}. Start it again: it goes on from the log.`,
+    );
   }
 }

@@ -78,11 +78,17 @@ export function addJudgeCommands(program: Command): void {
     .action(onLedger(work));
 }
 
-const readRubric = async (file: string): Promise<string> => checkRubric(await (await import('../files')).readText(file), file);
+const readRubric = async (file: string): Promise<string> =>
+  checkRubric(await (await import('../files')).readText(file), file);
 
 async function judge(ledger: Ledger, flags: Flags<JudgeRequest> & SubjectFlags): Promise<void> {
   const { prepareJudge } = await import('./judge');
-  const request = { ...flags, rubric: await readRubric(flags.rubric), policy: await policyChangeOf(flags), subject: subjectOf(flags) };
+  const request = {
+    ...flags,
+    rubric: await readRubric(flags.rubric),
+    policy: await policyChangeOf(flags),
+    subject: subjectOf(flags),
+  };
   const { rate } = await runJob(ledger, flags, 'Judging', await prepareJudge(ledger, request), text.describeJudged);
   failIf(rate.n === 0);
 }

@@ -14,7 +14,10 @@ const words = (name: string): string => name.replaceAll('_', ' ');
 function factsOf({ rate, agreement, tokens, lapsedClaims, openBatches }: ReadReport, ...first: Row[]): string {
   const rows: Row[] = [
     ...first,
-    ['draws', `${rate.draws.kept} kept of ${rate.draws.planned}${rate.draws.pending > 0 ? `, ${rate.draws.pending} pending` : ''}`],
+    [
+      'draws',
+      `${rate.draws.kept} kept of ${rate.draws.planned}${rate.draws.pending > 0 ? `, ${rate.draws.pending} pending` : ''}`,
+    ],
     ['drops', describeDrops(rate.drops)],
     agreement && [
       'agreement',
@@ -25,13 +28,20 @@ function factsOf({ rate, agreement, tokens, lapsedClaims, openBatches }: ReadRep
     lapsedClaims > 0 && ['lapsed claims', `${lapsedClaims}: a job died, and its calls in flight are not on record`],
     openBatches > 0 && ['open batches', `${openBatches}, still at the provider`],
   ];
-  return table([], rows.filter((row) => !!row));
+  return table(
+    [],
+    rows.filter((row) => !!row),
+  );
 }
 
 const rateRow = (label: string, rate: Rate): (string | number)[] => [label, ...rateCells(rate)];
 
 export const describeJudged = (report: ReadReport): string =>
-  paragraphs(table(['read', ...RATE_HEADINGS], [rateRow(report.rate.read, report.rate)]), factsOf(report), findingLines(report.rate.warnings));
+  paragraphs(
+    table(['read', ...RATE_HEADINGS], [rateRow(report.rate.read, report.rate)]),
+    factsOf(report),
+    findingLines(report.rate.warnings),
+  );
 
 const describeLeft = (left: LeftSlots[]): string =>
   left.map(({ cause, slots, remedy }) => `Left: ${counted(slots, 'slot')}, ${words(cause)}.\n  → ${remedy}`).join('\n');
@@ -40,7 +50,11 @@ export function describeClosed(report: CloseReport): string {
   const { before, rate, moved, unfilled, recovered, left } = report;
   return paragraphs(
     table([rate.read, ...RATE_HEADINGS], [rateRow('before', before), rateRow('after', rate)]),
-    factsOf(report, ['recovered', `${recovered} of ${counted(unfilled, 'unfilled slot')}`], ['rate moved', signed(moved)]),
+    factsOf(
+      report,
+      ['recovered', `${recovered} of ${counted(unfilled, 'unfilled slot')}`],
+      ['rate moved', signed(moved)],
+    ),
     describeLeft(left),
     findingLines(rate.warnings.filter(({ remedy }) => !left.some((each) => each.remedy === remedy))),
   );
@@ -53,7 +67,9 @@ export const describeClosePlan = ({ read, calls, work, left, slots }: ClosePlan)
       table(
         ['cause', 'slots', 'token budget', 'items'],
         work.map(({ cause, maxTokens, slots: count }) => {
-          const items = new Set(slots.filter((slot) => slot.cause === cause && slot.maxTokens === maxTokens).map(({ item }) => item));
+          const items = new Set(
+            slots.filter((slot) => slot.cause === cause && slot.maxTokens === maxTokens).map(({ item }) => item),
+          );
           return [words(cause), count, maxTokens, oneLine([...items].slice(0, 20).join(', '), 60)];
         }),
       ),
@@ -64,7 +80,10 @@ const describeSkipped = (skipped: Skipped[]): string => skipped.map(({ reason })
 
 export const describeRejudgePlan = ({ reads, calls, skipped }: RejudgePlan): string =>
   paragraphs(
-    table(['read', 'into', 'calls'], reads.map(({ read, into, calls }) => [read, into, calls])),
+    table(
+      ['read', 'into', 'calls'],
+      reads.map(({ read, into, calls }) => [read, into, calls]),
+    ),
     describeSkipped(skipped),
     `${counted(calls, 'call')} in all, before retries. Nothing was called or written.`,
   );
@@ -72,15 +91,26 @@ export const describeRejudgePlan = ({ reads, calls, skipped }: RejudgePlan): str
 const share = (value: number | null): string => (value === null ? decimal(null) : percent(value));
 
 const flips = ({ flipped }: ReadShift): string | number =>
-  flipped.length && `${flipped.length}: ${oneLine(flipped.slice(0, 5).map(({ item }) => item).join(', '), 30)}`;
+  flipped.length &&
+  `${flipped.length}: ${oneLine(
+    flipped
+      .slice(0, 5)
+      .map(({ item }) => item)
+      .join(', '),
+    30,
+  )}`;
 
 export function describeRejudged({ reads, levelShift, rankCorrelation, agreement, skipped }: RejudgeReport): string {
-  const warnings = reads.flatMap(({ after }) => after.warnings.map((each) => ({ ...each, message: `${after.read}: ${each.message}` })));
+  const warnings = reads.flatMap(({ after }) =>
+    after.warnings.map((each) => ({ ...each, message: `${after.read}: ${each.message}` })),
+  );
   return paragraphs(
     table(
       ['new read', 'old', 'new', ...RATE_HEADINGS.slice(1), 'shift', 'items agree', 'item rank', 'flipped'],
       reads.map((read) => [
-        read.after.read.startsWith(`${read.before.read}@`) ? read.after.read : `${read.after.read} (from ${read.before.read})`,
+        read.after.read.startsWith(`${read.before.read}@`)
+          ? read.after.read
+          : `${read.after.read} (from ${read.before.read})`,
         fraction(read.before),
         ...rateCells(read.after),
         signed(read.shift),
@@ -90,11 +120,14 @@ export function describeRejudged({ reads, levelShift, rankCorrelation, agreement
       ]),
     ),
     reads.length > 1 &&
-      table([], [
-        ['level shift', `${signed(levelShift)}, the mean over ${counted(reads.length, 'read')}`],
-        ['rank correlation', `${decimal(rankCorrelation)} between old and new rates`],
-        ['agreement', `${share(agreement)} of items keep their result`],
-      ]),
+      table(
+        [],
+        [
+          ['level shift', `${signed(levelShift)}, the mean over ${counted(reads.length, 'read')}`],
+          ['rank correlation', `${decimal(rankCorrelation)} between old and new rates`],
+          ['agreement', `${share(agreement)} of items keep their result`],
+        ],
+      ),
     describeSkipped(skipped),
     findingLines(warnings),
   );

@@ -41,7 +41,11 @@ export async function prepareJudge(ledger: Ledger, request: JudgeRequest): Promi
   const usualPolicy = setOpened?.arm === 'negative' ? NEGATIVE_POLICY : DEFAULT_POLICY;
   const policy = request.policy ? changedPolicy(read, usualPolicy, request.policy) : usualPolicy;
   const { model: baseModel, ...inherited } = setOpened?.subject ?? {};
-  const subject = request.subject && { ...(!request.subject.run && { model: baseModel }), ...inherited, ...request.subject };
+  const subject = request.subject && {
+    ...(!request.subject.run && { model: baseModel }),
+    ...inherited,
+    ...request.subject,
+  };
   const wanted = checkEvent(
     {
       type: 'read.opened',
@@ -59,7 +63,10 @@ export async function prepareJudge(ledger: Ledger, request: JudgeRequest): Promi
   ).event as Opening;
   if (state.opened) checkSameInstrument(state, wanted, request);
 
-  const order = await orderFor(ledger, state.opened ? { provider: wanted.provider, ...state.opened, set, rubric } : wanted);
+  const order = await orderFor(
+    ledger,
+    state.opened ? { provider: wanted.provider, ...state.opened, set, rubric } : wanted,
+  );
   return async (job) => {
     await fill(job, [order]);
     return reportOn(ledger, read);

@@ -50,14 +50,22 @@ interface Selection {
 const SPOILED = ['cache_copies', 'mixed_models', 'mixed_budgets'];
 
 /** Reads with one identity would be one measurement paid for twice, and would leave a verdict two to choose from. */
-const identityOf = ({ set, rubric, judgeModel, draws, items }: Partial<Opening>, view: Pick<ReadSummary, 'policy' | 'subject'>): string =>
-  canonicalJson({ set, rubric, judgeModel, draws, items, policy: view.policy, subject: view.subject });
+const identityOf = (
+  { set, rubric, judgeModel, draws, items }: Partial<Opening>,
+  view: Pick<ReadSummary, 'policy' | 'subject'>,
+): string => canonicalJson({ set, rubric, judgeModel, draws, items, policy: view.policy, subject: view.subject });
 
 /** The read in which `old` is judged again: one that exists, or a new one. Undefined if `old` is already that read. */
-async function targetOf(ledger: Ledger, old: ReadSummary, request: RejudgeRequest, maxTokens: number): Promise<[string, Opening] | undefined> {
+async function targetOf(
+  ledger: Ledger,
+  old: ReadSummary,
+  request: RejudgeRequest,
+  maxTokens: number,
+): Promise<[string, Opening] | undefined> {
   const { set, draws, items, subject, ...opened } = await judgeable(ledger, old.id);
   const rubric = request.rubric ?? opened.rubric;
-  if (rubric === undefined) throw new LedgerError('refused', `Read ${old.id} has no rubric on record. Give one with --rubric FILE.`);
+  if (rubric === undefined)
+    throw new LedgerError('refused', `Read ${old.id} has no rubric on record. Give one with --rubric FILE.`);
   const policy = request.policy ? changedPolicy(old.id, old.policy, request.policy) : old.policy;
   const provider = request.provider ?? opened.provider ?? DEFAULTS.provider;
   const instrument = { set, draws, items, rubric: checkRubric(rubric), judgeModel: request.model ?? opened.judgeModel };
@@ -91,7 +99,10 @@ async function select(ledger: Ledger, request: RejudgeRequest): Promise<Selectio
   if (request.rubric !== undefined) checkRubric(request.rubric);
   const views = (await selectReads(ledger, request.reads)).map((id) => ledger.readModels.view('read', id)!);
   // One budget for all keeps them comparable, and the largest is the one that their replies have needed.
-  const largest = views.reduce((most, { tally, instrument }) => Math.max(most, instrument?.maxTokens ?? 0, ...tally.budgets.map(Number)), 0);
+  const largest = views.reduce(
+    (most, { tally, instrument }) => Math.max(most, instrument?.maxTokens ?? 0, ...tally.budgets.map(Number)),
+    0,
+  );
   const maxTokens = request.maxTokens ?? (largest || DEFAULTS.maxTokens);
 
   const selection: Selection = { pairs: [], orders: new Map(), skipped: [] };
@@ -136,7 +147,8 @@ export async function prepareRejudge(ledger: Ledger, request: RejudgeRequest): P
     const shifts: ReadShift[] = [];
     for (const { old, fresh } of pairs) {
       // A job that stopped early has not begun them all.
-      if ((await ledger.load('read', fresh)).state.opened) shifts.push(readShift(await itemsOf(old), await itemsOf(fresh)));
+      if ((await ledger.load('read', fresh)).state.opened)
+        shifts.push(readShift(await itemsOf(old), await itemsOf(fresh)));
     }
     return { ...overallShift(shifts), skipped };
   };

@@ -48,7 +48,8 @@ export async function inRounds(job: Job, round: () => Promise<'finished' | void>
     const started = Date.now();
     if ((await round()) === 'finished' || job.stop) return;
     if (job.counts.calls > calls || job.throttle.streak > streak) continue;
-    if (!told && !job.options.batch) job.options.notify?.('Waiting for slots that another job has claimed. If it died, its claim lapses in seconds.');
+    if (!told && !job.options.batch)
+      job.options.notify?.('Waiting for slots that another job has claimed. If it died, its claim lapses in seconds.');
     told = true;
     await job.sleep(Math.max(IDLE_ROUND_MS, Date.now() - started));
   }

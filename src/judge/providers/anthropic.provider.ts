@@ -94,13 +94,18 @@ function remoteBatchOf({ id, created_at, request_counts: counts, processing_stat
 
 const batchesOf = ({ messages: { batches } }: Anthropic): Batches => ({
   create: async (requests) =>
-    (await batches.create({ requests: requests.map(({ id, prompt }) => ({ custom_id: id, params: paramsOf(prompt) })) })).id,
+    (
+      await batches.create({
+        requests: requests.map(({ id, prompt }) => ({ custom_id: id, params: paramsOf(prompt) })),
+      })
+    ).id,
   retrieve: async (id) => remoteBatchOf(await batches.retrieve(id)),
   async *list() {
     for await (const batch of batches.list({ limit: 100 })) yield remoteBatchOf(batch);
   },
   async *results(id) {
-    for await (const { custom_id, result } of await batches.results(id)) yield { id: custom_id, answer: answerOf(result) };
+    for await (const { custom_id, result } of await batches.results(id))
+      yield { id: custom_id, answer: answerOf(result) };
   },
   cancel: (id) => batches.cancel(id),
 });

@@ -8,7 +8,8 @@ export function openaiProvider(environment: Environment): Provider {
   const baseURL = baseUrlIn(environment, urlName);
   // vLLM checks no key unless it was started with one.
   const apiKey = environment[keyName]?.trim() || (baseURL && 'EMPTY');
-  if (!apiKey) throw new LedgerError('refused', `There is no endpoint. Set ${urlName} for a server such as vLLM, or ${keyName}.`);
+  if (!apiKey)
+    throw new LedgerError('refused', `There is no endpoint. Set ${urlName} for a server such as vLLM, or ${keyName}.`);
   const client = new OpenAI({ apiKey, baseURL, maxRetries: 0, timeout: CALL_TIMEOUT_MS });
   return {
     keyName,
@@ -20,7 +21,8 @@ export function openaiProvider(environment: Environment): Provider {
         .create({ model, messages: messages as OpenAI.ChatCompletionMessageParam[], temperature, [budget]: maxTokens })
         .withResponse();
       const { message, finish_reason } = data.choices[0]!;
-      if (['abort', 'error'].includes(finish_reason)) throw new Error(`The server broke off its reply (${finish_reason}).`);
+      if (['abort', 'error'].includes(finish_reason))
+        throw new Error(`The server broke off its reply (${finish_reason}).`);
       return {
         kind: 'reply',
         text: message.content ?? message.refusal ?? '',

@@ -82,7 +82,11 @@ const SHORTEST_KEY = 8;
 
 /** The errors of both SDKs have this shape. */
 export function sdkFailure(error: unknown, key: string): Failure {
-  const { status, headers, requestID, cause } = error as Error & { status?: number; headers?: Headers; requestID?: string };
+  const { status, headers, requestID, cause } = error as Error & {
+    status?: number;
+    headers?: Headers;
+    requestID?: string;
+  };
   const root = (cause as Error | undefined)?.cause ?? cause;
   const message = root ? `${messageOf(error)} (${messageOf(root)})` : messageOf(error);
   return {
@@ -97,7 +101,11 @@ export function sdkFailure(error: unknown, key: string): Failure {
 
 function retryAfterMs(headers: Headers): number | undefined {
   const after = headers.get('retry-after') ?? '';
-  const readings = [parseFloat(headers.get('retry-after-ms') ?? ''), 1000 * parseFloat(after), Date.parse(after) - Date.now()];
+  const readings = [
+    parseFloat(headers.get('retry-after-ms') ?? ''),
+    1000 * parseFloat(after),
+    Date.parse(after) - Date.now(),
+  ];
   const wait = readings.find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, wait);
 }

@@ -17,12 +17,14 @@ export async function withQueue(job: Job, url: string, use: (run: RunTasks) => P
   const queue = new Queue<Assignment, Receipt>(QUEUE_NAME, { connection: redis });
   // Each command reports its own failure.
   queue.on('error', () => undefined);
-  const beat = (): Promise<unknown> => (job.stop ? redis.del(liveKey(job.id)) : redis.set(liveKey(job.id), 1, 'PX', LIVE_MS));
+  const beat = (): Promise<unknown> =>
+    job.stop ? redis.del(liveKey(job.id)) : redis.set(liveKey(job.id), 1, 'PX', LIVE_MS);
   const heartbeat = setInterval(() => void beat().catch(() => undefined), HEARTBEAT_MS);
   const dispatcher = new Dispatcher(job, queue);
   try {
     await beat();
-    if ((await queue.getWorkersCount()) === 0) job.options.notify?.('Waiting for a worker. Start one with "drawledger worker".');
+    if ((await queue.getWorkersCount()) === 0)
+      job.options.notify?.('Waiting for a worker. Start one with "drawledger worker".');
     await use((tasks) => inParallel(job, tasks, TASKS_ON_QUEUE, (task) => dispatcher.run(task)));
   } catch (error) {
     throw isLedgerError(error) || redis.status === 'ready' ? error : redisLost(error);
@@ -56,7 +58,11 @@ class Dispatcher {
     const origin = (await originOf(job.ledger, task))!;
     const assignment = { job: job.id, sender, task, origin, callsPerMinute, maxCalls: maxCalls && allowance };
     const jobId = `task-${uniqueName()}`;
-    await this.queue.add(task.kind, assignment, { jobId, removeOnComplete: KEEP_FINISHED, removeOnFail: KEEP_FINISHED });
+    await this.queue.add(task.kind, assignment, {
+      jobId,
+      removeOnComplete: KEEP_FINISHED,
+      removeOnFail: KEEP_FINISHED,
+    });
     const receipt = await this.receiptOf(jobId);
     this.outstanding -= 1;
     if (!receipt) return;

@@ -25,12 +25,19 @@ export interface Receipt {
 export const liveKey = (job: string): string => `${QUEUE_NAME}:live:${job}`;
 
 export const redisLost = (error: unknown): LedgerError =>
-  new LedgerError('unavailable', `Cannot reach Redis (${messageOf(error)}). It holds no result: run this again once it is back.`);
+  new LedgerError(
+    'unavailable',
+    `Cannot reach Redis (${messageOf(error)}). It holds no result: run this again once it is back.`,
+  );
 
 /** A `patient` connection waits for a lost server to come back. Any other fails its commands at once. */
 export async function connectRedis(url: string, { patient = false } = {}): Promise<Redis> {
   if (!/^rediss?:\/\//.test(url)) throw new LedgerError('usage', 'The queue must be a redis:// or rediss:// URL.');
-  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: patient ? null : 0, enableOfflineQueue: patient });
+  const redis = new Redis(url, {
+    lazyConnect: true,
+    maxRetriesPerRequest: patient ? null : 0,
+    enableOfflineQueue: patient,
+  });
   let cause: unknown;
   redis.on('error', (error) => (cause = error));
   try {

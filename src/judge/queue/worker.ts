@@ -46,7 +46,10 @@ export async function startWorker(ledger: Ledger, options: WorkerOptions): Promi
     maxStalledCount: 0,
   });
   let lastError = '';
-  worker.on('error', (error) => lastError !== (lastError = messageOf(error)) && notify?.(`Queue: ${maskSecrets(lastError)}`));
+  worker.on(
+    'error',
+    (error) => lastError !== (lastError = messageOf(error)) && notify?.(`Queue: ${maskSecrets(lastError)}`),
+  );
   await worker.waitUntilReady();
 
   return async () => {
