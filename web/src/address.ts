@@ -13,6 +13,7 @@ export const toRead = (id: string, more?: Parameters): string => pathTo('read', 
 export const toSet = (id: string, more?: Parameters): string => pathTo('set', { id, ...more });
 export const toRun = (id: string): string => pathTo('run', { id });
 export const toStudy = (id: string): string => pathTo('study', { id });
+export const toYield = (read: string): string => pathTo('yield', { read });
 export const toLineage = (ref: string): string => pathTo('lineage', { ref });
 
 /** For a link that the router does not draw, as in a plot. */

@@ -1,15 +1,36 @@
 import type { ReactNode } from 'react';
 import { Navigate, Route, Routes } from 'react-router';
+import { toStudy } from './address';
+import { useGraphql } from './api/graphql';
 import { useSession } from './api/session';
 import { ComparePage } from './compare/compare.page';
+import { YieldPage } from './datagen/yield.page';
+import { DoctorPage } from './doctor/doctor.page';
+import { LineagePage } from './lineage/lineage.page';
 import { ReadPage } from './reads/read.page';
 import { ReadsPage } from './reads/reads.page';
 import { ReplayPage } from './replay/replay.page';
+import { RunPage } from './runs/run.page';
+import { RunsPage } from './runs/runs.page';
 import { SetPage } from './sets/set.page';
 import { SetsPage } from './sets/sets.page';
 import { Shell } from './shell';
 import { SignIn } from './sign-in';
-import { Page } from './ui/layout';
+import { StudiesPage } from './studies/studies.page';
+import { StudyPage } from './studies/study.page';
+import { Loaded, Page } from './ui/layout';
+
+/** The one study, if there is just one. Otherwise the studies or, with none, the reads. */
+function Home(): ReactNode {
+  const query = useGraphql<{ studies: { nodes: { id: string }[] } }>('{ studies(first: 2) { nodes { id } } }');
+  return (
+    <Loaded query={query}>
+      {({ studies: { nodes: [first, second] } }) => (
+        <Navigate replace to={second ? '/studies' : first ? toStudy(first.id) : '/reads'} />
+      )}
+    </Loaded>
+  );
+}
 
 export function App(): ReactNode {
   const { token, refused } = useSession();
@@ -17,7 +38,14 @@ export function App(): ReactNode {
   return (
     <Routes>
       <Route element={<Shell key={token} />}>
-        <Route index element={<Navigate to="/reads" replace />} />
+        <Route index element={<Home />} />
+        <Route path="studies" element={<StudiesPage />} />
+        <Route path="study" element={<StudyPage />} />
+        <Route path="yield" element={<YieldPage />} />
+        <Route path="runs" element={<RunsPage />} />
+        <Route path="run" element={<RunPage />} />
+        <Route path="lineage" element={<LineagePage />} />
+        <Route path="doctor" element={<DoctorPage />} />
         <Route path="reads" element={<ReadsPage />} />
         <Route path="read" element={<ReadPage />} />
         <Route path="sets" element={<SetsPage />} />

@@ -21,7 +21,7 @@ import { switchTheme } from './theme';
 
 const SECTIONS = [
   { name: 'Studies', Icon: FlaskConical, paths: ['/studies', '/study'] },
-  { name: 'Reads', Icon: Grid3x3, paths: ['/reads', '/read'] },
+  { name: 'Reads', Icon: Grid3x3, paths: ['/reads', '/read', '/yield'] },
   { name: 'Sets', Icon: Layers, paths: ['/sets', '/set'] },
   { name: 'Runs', Icon: Activity, paths: ['/runs', '/run'] },
   { name: 'Replay', Icon: SlidersHorizontal, paths: ['/replay'] },

@@ -16,3 +16,10 @@ export const RATE = `read ${ESTIMATE} size meanScore policy
   firstAttempt { ${ESTIMATE} drops { ${DROPS} } }
   recovery { attempts kept rate }
   warnings { ${FINDING} }`;
+
+/** A rate that links to its read. */
+export const CITED = `read ${ESTIMATE}`;
+export const SELECTION = 'step rate inBand';
+export const LADDER = `band rungs { step rate measured { ${CITED} } } selection { ${SELECTION} }`;
+export const YIELD = `read kept requested keptFraction wilson95 floor floorMet keptWithTopUp trainable
+  fates { kept structural threshold unscored generation pending }`;

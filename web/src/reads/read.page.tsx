@@ -1,11 +1,13 @@
-import { Columns2, History, SlidersHorizontal, Waypoints } from 'lucide-react';
+import { Columns2, History, SlidersHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { refOf } from '../../../projections/lineage/ref';
 import type { View } from '../../../src/ledger/read-models';
-import { pathTo, toLineage, toRead, toRun, toSet, useAddress } from '../address';
+import { pathTo, toRead, toRun, toSet, useAddress } from '../address';
 import { INSTRUMENT, POLICY, RATE, SUBJECT } from '../api/fields';
 import { useGraphql } from '../api/graphql';
 import { describeSubject, firingRule, time, whole } from '../format';
+import { LineageButton } from '../lineage/lineage-button';
 import { Findings } from '../ui/findings';
 import { Card, Facts, Loaded, Page } from '../ui/layout';
 import { Hash, Verbatim } from '../ui/text';
@@ -35,9 +37,7 @@ export function ReadPage(): ReactNode {
       <Link className="button" to={pathTo('compare', { a: id, b: known?.rejudges })}>
         <Columns2 /> Compare
       </Link>
-      <Link className="button" to={toLineage(`read/${id}`)}>
-        <Waypoints /> Lineage
-      </Link>
+<LineageButton of={refOf('read', id)} />
     </>
   );
   return (

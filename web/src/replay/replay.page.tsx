@@ -4,6 +4,8 @@ import type { Policy } from '../../../events/policy';
 import { counted } from '../../../projections/finding';
 import type { Estimate } from '../../../projections/read/rate';
 import type { SlotChanges } from '../../../projections/read/replay';
+import type { Impact } from '../../../projections/study/impact';
+import type { Page as Rows } from '../../../src/ledger/page';
 import { toRead, useAddress } from '../address';
 import { ESTIMATE, PAGE, POLICY } from '../api/fields';
 import { useGraphql } from '../api/graphql';
@@ -12,7 +14,7 @@ import { ScoresCard } from '../reads/read.figures';
 import { EstimateBar, EstimateStack } from '../ui/estimate';
 import { Card, Loaded, Page, Problem, Table } from '../ui/layout';
 import { pageOf, Pager } from '../ui/paging';
-import type { Page as Rows } from '../../../src/ledger/page';
+import { IMPACT, ImpactCard } from './impact.card';
 import { ReplayControls } from './replay.controls';
 
 const VARIABLES = '$reads: [String!], $policy: PolicyInput, $threshold: Float, $direction: String';
@@ -22,7 +24,7 @@ const replayQuery = (fields: string, more = ''): string =>
 const BASE = replayQuery(`reads { policy { ${POLICY} } }`);
 const CHANGES = replayQuery(`reads {
   read flippedCount before { ${ESTIMATE} } after { ${ESTIMATE} } slots { displaced reopened filled }
-}`);
+} impact { ${IMPACT} }`);
 const FLIPPED = replayQuery(
   `reads { policy { ${POLICY} } flipped(first: 24, after: $after) { ${PAGE} nodes { id } } }`,
   '$after: String',
@@ -71,7 +73,7 @@ const isChanged = ({ flippedCount, slots }: ReadChange): boolean =>
 
 function Changes({ change }: { change: Change }): ReactNode {
   const [{ reads, after, focus }, changed] = useAddress();
-  const query = useGraphql<{ replay: { reads: ReadChange[] } }>(CHANGES, { reads }, change);
+  const query = useGraphql<{ replay: { reads: ReadChange[]; impact: Impact } }>(CHANGES, { reads }, change);
   return (
     <Loaded query={query}>
       {({ replay }) => {
@@ -83,6 +85,7 @@ function Changes({ change }: { change: Change }): ReactNode {
         const focused = (replay.reads.find(({ read }) => read === focus) ?? page.nodes[0])?.read;
         return (
           <>
+            <ImpactCard impact={replay.impact} />
             <Card
               title="Rates"
               note={`${whole(replay.reads.filter(isChanged).length)} of ${counted(replay.reads.length, 'read')} would change`}

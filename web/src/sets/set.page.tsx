@@ -1,14 +1,15 @@
-import { Waypoints } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { command } from '../../../projections/finding';
+import { refOf } from '../../../projections/lineage/ref';
 import type { Completion } from '../../../src/ledger/audit';
 import type { Page as Rows } from '../../../src/ledger/page';
 import type { View } from '../../../src/ledger/read-models';
-import { toLineage, useAddress } from '../address';
+import { useAddress } from '../address';
 import { COMPLETION, PAGE } from '../api/fields';
 import { useGraphql } from '../api/graphql';
 import { NOTHING, whole } from '../format';
+import { LineageButton } from '../lineage/lineage-button';
 import { READ_ROW, type ReadRow, ReadsTable } from '../reads/reads.page';
 import { Card, Empty, Loaded, Page, Table } from '../ui/layout';
 import { Pager } from '../ui/paging';
@@ -27,13 +28,8 @@ type SetDetail = View<'set'> & { reads: ReadRow[]; completions: Rows<Completion>
 export function SetPage(): ReactNode {
   const [{ id = '', after }] = useAddress();
   const query = useGraphql<{ set: SetDetail }>(QUERY, { id }, { after });
-  const lineage = (
-    <Link className="button" to={toLineage(`set/${id}`)}>
-      <Waypoints /> Lineage
-    </Link>
-  );
   return (
-    <Page kind="Set" title={id} lead={query.data && purposeOf(query.data.set)} actions={lineage}>
+    <Page kind="Set" title={id} lead={query.data && purposeOf(query.data.set)} actions={<LineageButton of={refOf('set', id)} />}>
       <Loaded query={query}>
         {({ set: { reads, tranches, completions } }) => (
           <>

@@ -44,11 +44,12 @@ export function EstimateCells({ of, to }: EstimateProps): ReactNode {
 }
 
 /** A rate in two lines, where a table has no room for five columns. */
-export function EstimateStack({ of, to }: EstimateProps): ReactNode {
+export function EstimateStack({ of, to, name }: EstimateProps & { name?: string }): ReactNode {
   return (
     <div className="estimate-stack">
       <Link to={to}>
         <strong>{of.rate === null ? 'none' : decimal(of.rate)}</strong> {outOf(of)}
+        {name && ` · ${name}`}
       </Link>
       <small>
         95% {interval(of.wilson95)} · worst case {interval(of.bounds)}

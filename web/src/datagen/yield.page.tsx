@@ -1,0 +1,78 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { FatedCandidate } from '../../../projections/datagen/fates';
+import type { Yield } from '../../../projections/datagen/yield';
+import type { Page as Rows } from '../../../src/ledger/page';
+import { toRead, useAddress } from '../address';
+import { FINDING, PAGE, YIELD } from '../api/fields';
+import { useGraphql } from '../api/graphql';
+import { decimal, interval, score, whole } from '../format';
+import { Findings } from '../ui/findings';
+import { Card, Facts, Loaded, Page, Table } from '../ui/layout';
+import { Pager } from '../ui/paging';
+import { Badge } from '../ui/text';
+import { describeFloor } from './yields.figure';
+
+const QUERY = `query ($read: String!, $after: String) {
+  yield(read: $read) { ${YIELD} warnings { ${FINDING} } panel { quota members { member eligible } } }
+  candidates(read: $read, first: 20, after: $after) { ${PAGE} nodes { item question tranche score fate } }
+}`;
+
+const FATES: Record<keyof Yield['fates'], string> = {
+  kept: 'kept',
+  structural: 'failed the text rule',
+  threshold: 'missed the threshold',
+  unscored: 'unscored',
+  generation: 'not generated',
+  pending: 'pending',
+};
+
+export function YieldPage(): ReactNode {
+  const [{ read = '', after }] = useAddress();
+  const query = useGraphql<{ yield: Yield; candidates: Rows<FatedCandidate> }>(QUERY, { read }, { after });
+  return (
+    <Page kind="Yield" title={read} lead={query.data && describeFloor(query.data.yield)}>
+      <Loaded query={query}>
+        {({ yield: { kept, requested, keptFraction, wilson95, floor, keptWithTopUp, fates, panel, warnings }, candidates }) => (
+          <>
+            <Findings of={warnings} />
+            <div className="columns three">
+              <Card title="Kept fraction" note="Frozen at the first tranche">
+                <Link className="headline" to={toRead(read)}>
+                  <strong>{decimal(keptFraction)}</strong> {kept}/{requested}
+                </Link>
+                <Facts of={{ '95% Wilson': interval(wilson95), Floor: floor, 'With any top-up': keptWithTopUp }} />
+              </Card>
+              <Card title="Fates" note="Of the first tranche">
+                <Facts of={Object.fromEntries(Object.entries(FATES).map(([fate, name]) => [name, whole(fates[fate as keyof typeof FATES])]))} />
+              </Card>
+              {panel && (
+                <Card title="Negative panel" note={`Each member must supply ${panel.quota}`}>
+                  <Facts of={Object.fromEntries(panel.members.map(({ member, eligible }) => [member, eligible]))} />
+                </Card>
+              )}
+            </div>
+            <Card title="Candidates">
+              <Table headings={['Candidate', 'Question', '#Tranche', '#Mean score', 'Fate']}>
+                {candidates.nodes.map(({ item, question, tranche, score: mean, fate }) => (
+                  <tr key={item}>
+                    <th scope="row">
+                      <Link to={toRead(read, { item })}>{item}</Link>
+                    </th>
+                    <td>{question}</td>
+                    <td className="number">{tranche}</td>
+                    <td className="number">{score(mean)}</td>
+                    <td>
+                      <Badge tone={fate === 'kept' ? 'accent' : 'plain'}>{FATES[fate]}</Badge>
+                    </td>
+                  </tr>
+                ))}
+              </Table>
+              <Pager page={candidates} noun="candidate" />
+            </Card>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

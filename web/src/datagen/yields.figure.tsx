@@ -1,0 +1,45 @@
+import * as Plot from '@observablehq/plot';
+import type { ReactNode } from 'react';
+import type { Yield } from '../../../projections/datagen/yield';
+import { hrefOf, toYield } from '../address';
+import { clip, decimal, interval } from '../format';
+import { Figure, Legend, wholeTicks } from '../ui/figure';
+
+export function describeFloor({ floorMet, trainable, keptWithTopUp, floor }: Yield): string {
+  if (trainable) return floorMet ? 'floor met' : `floor missed; ${keptWithTopUp} with its top-up`;
+  return keptWithTopUp >= floor ? 'not trainable: the negatives fall short' : 'floor missed, not trainable';
+}
+
+const describeYield = (each: Yield): string =>
+  `${each.kept}/${each.requested} kept: ${decimal(each.keptFraction)} ${interval(each.wilson95)}\n${describeFloor(each)}`;
+
+/** `of` maps each cell to its yield. */
+export function YieldsFigure({ of }: { of: [string, Yield][] }): ReactNode {
+  const rows = of.map(([cell, each]) => ({ cell, ...each }));
+  const linked = { y: 'cell', href: ({ read }: Yield) => hrefOf(toYield(read)), title: describeYield };
+  const bar = { ...linked, insetTop: 7, insetBottom: 7, rx: 2 };
+  return (
+    <>
+      <Figure
+        label="Kept candidates against their floors"
+        plot={(width) => ({
+          height: 44 * rows.length + 48,
+          marginTop: 10,
+          marginLeft: 12 + 6.5 * Math.min(20, Math.max(...rows.map(({ cell }) => cell.length))),
+          marginRight: Math.min(220, width / 2),
+          marginBottom: 36,
+          x: { label: 'Candidates', tickFormat: wholeTicks, tickSpacing: 50 },
+          y: { domain: rows.map(({ cell }) => cell), label: null, tickSize: 0, tickFormat: (cell) => clip(cell, 20) },
+          marks: [
+            Plot.barX(rows, { ...bar, x: 'requested', fill: 'var(--line)' }),
+            Plot.barX(rows, { ...bar, x: 'keptWithTopUp', fill: 'var(--surface)', stroke: 'var(--accent)' }),
+            Plot.barX(rows, { ...bar, x: 'kept', fill: 'var(--accent)' }),
+            Plot.tickX(rows, { x: 'floor', y: 'cell', stroke: 'var(--ink)', strokeWidth: 2 }),
+            Plot.text(rows, { ...linked, text: describeYield, frameAnchor: 'right', textAnchor: 'start', dx: 14, lineHeight: 1.3, fill: 'var(--ink)' }),
+          ],
+        })}
+      />
+      <Legend of={{ 'kept at first': 'solid', 'kept from a top-up': 'outline', requested: 'track', floor: 'tick' }} />
+    </>
+  );
+}

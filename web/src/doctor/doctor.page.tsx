@@ -1,0 +1,53 @@
+import { CircleCheck } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Diagnosis } from '../../../projections/study/doctor';
+import type { Page as Rows } from '../../../src/ledger/page';
+import { pathTo, toLineage, useAddress } from '../address';
+import { FINDING, PAGE } from '../api/fields';
+import { useGraphql } from '../api/graphql';
+import { Findings } from '../ui/findings';
+import { Card, Loaded, Page } from '../ui/layout';
+import { Pager } from '../ui/paging';
+
+const DOCTOR = `query ($first: Int!, $after: String) {
+  doctor(first: $first, after: $after) { ${PAGE} nodes { subject ${FINDING} } }
+}`;
+
+function subjectLink({ subject }: Diagnosis): ReactNode {
+  const [, kind, id] = /^(read|set|run):(.*)$/s.exec(subject) ?? [];
+  return (
+    <Link className="strong" to={kind ? pathTo(kind, { id }) : toLineage(subject)}>
+      {subject.replace(/^mix:(.{12}).*/, 'mix:$1').replace(':', ' ')}
+    </Link>
+  );
+}
+
+export function Diagnoses({ rows }: { rows: number }): ReactNode {
+  const [{ findingsAfter }] = useAddress();
+  const query = useGraphql<{ doctor: Rows<Diagnosis> }>(DOCTOR, { first: rows }, { after: findingsAfter });
+  return (
+    <Loaded query={query}>
+      {({ doctor }) =>
+        doctor.totalCount === 0 ? (
+          <p className="hint">
+            <CircleCheck className="good" /> Nothing is wrong or fragile.
+          </p>
+        ) : (
+          <>
+            <Findings of={doctor.nodes} subject={subjectLink} />
+            <Pager page={doctor} noun="finding" cursor="findingsAfter" />
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+export const DoctorPage = (): ReactNode => (
+  <Page title="Doctor" lead="All that is wrong or fragile in the ledger, worst first, each with its remedy.">
+    <Card>
+      <Diagnoses rows={50} />
+    </Card>
+  </Page>
+);

@@ -1,0 +1,55 @@
+import { type ReactNode, useMemo } from 'react';
+import { Link } from 'react-router';
+import { counted } from '../../../projections/finding';
+import type { LineageNode } from '../../../projections/lineage/graph';
+import type { Lineage } from '../../../projections/lineage/walk';
+import { toLineage } from '../address';
+import { decimal, describeEstimate, interval, outOf } from '../format';
+import { BOX, type Layout, layOut } from './lineage.layout';
+
+export const nameOf = ({ kind, id, part }: LineageNode): string =>
+  part ?? (kind === 'mix' || kind === 'checkpoint' ? id.slice(0, 12) : id);
+
+/** From the foot of one box, by way of the label, to the top of the next. */
+function curveOf({ from, to, x, y }: Layout['lines'][number], boxes: Layout['boxes']): string {
+  const [start, end] = [from, to].map((ref) => boxes.find(({ node }) => node.ref === ref)!);
+  const [top, bottom] = [start!.y + BOX.height / 2, end!.y - BOX.height / 2 - 1];
+  return `M${start!.x},${top} Q${start!.x},${y} ${(start!.x + x) / 2},${y} L${(end!.x + x) / 2},${y} Q${end!.x},${y} ${end!.x},${bottom}`;
+}
+
+export function LineageGraph({ lineage }: { lineage: Lineage }): ReactNode {
+  const { width, height, boxes, lines } = useMemo(() => layOut(lineage), [lineage]);
+  return (
+    <svg className="lineage" viewBox={`0 0 ${width} ${height}`} width={width} role="group" aria-label="Lineage graph">
+      <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="90">
+        <path d="M0 0 8 4 0 8z" />
+      </marker>
+      {lines.map((line, index) => (
+        <path key={index} className="link" d={curveOf(line, boxes)} markerEnd="url(#arrow)" />
+      ))}
+      {lines.map(({ x, y, relation }, index) => (
+        <text key={index} x={x} y={y} aria-hidden>
+          {relation}
+        </text>
+      ))}
+      {boxes.map(({ x, y, node, hidden }) => (
+        <foreignObject key={node.ref} x={x - BOX.width / 2} y={y - BOX.height / 2} {...BOX}>
+          <Link
+            to={toLineage(node.ref)}
+            className="node"
+            aria-current={node.ref === lineage.node.ref}
+            title={`${node.ref}\n${node.rate ? describeEstimate(node.rate) : node.detail}`}
+          >
+            <span className="kind">
+              {node.kind} <span>{hidden > 0 && `+${counted(hidden, 'link')}`}</span>
+            </span>
+            <strong>{nameOf(node)}</strong>
+            <small>
+              {node.rate ? `${decimal(node.rate.rate)} · ${outOf(node.rate)} · ${interval(node.rate.wilson95)}` : node.detail}
+            </small>
+          </Link>
+        </foreignObject>
+      ))}
+    </svg>
+  );
+}

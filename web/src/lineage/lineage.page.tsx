@@ -1,0 +1,122 @@
+import { ArrowUpRight } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { LineageNode } from '../../../projections/lineage/graph';
+import { refOf } from '../../../projections/lineage/ref';
+import type { Lineage } from '../../../projections/lineage/walk';
+import { toLineage, toRead, toRun, toSet, toStudy, useAddress } from '../address';
+import { CITED } from '../api/fields';
+import { useGraphql } from '../api/graphql';
+import { AddressInput } from '../ui/address-input';
+import { EstimateStack } from '../ui/estimate';
+import { Card, Empty, Loaded, Page, Table } from '../ui/layout';
+import { pageOf, Pager } from '../ui/paging';
+import { LineageGraph, nameOf } from './lineage.graph';
+
+const NODE = `ref kind id part detail rate { ${CITED} }`;
+const LINEAGE = `query ($ref: String!) {
+  lineage(ref: $ref) { node { ${NODE} } upstream { ${NODE} depth } downstream { ${NODE} depth } edges { from to relation } }
+}`;
+
+/** The view that shows a node's own evidence, where it has one. */
+function viewOf({ kind, id, part }: LineageNode): string | undefined {
+  if (kind === 'read' || kind === 'draws') return toRead(id, { item: part });
+  if (kind === 'study' || kind === 'verdict') return toStudy(id);
+  return kind === 'run' ? toRun(id) : kind === 'set' ? toSet(id) : undefined;
+}
+
+export function LineagePage(): ReactNode {
+  const [{ ref }] = useAddress();
+  const start = (
+    <AddressInput label="Start from" parameter="ref" size={44} resets={{ above: null }} placeholder="An id, a hash or SET#ITEM" />
+  );
+  return (
+    <Page title="Lineage" lead="Each thing rests on those below it. Choose one to walk there." actions={start}>
+      {ref ? <Walk from={ref} /> : <StartingPoints />}
+    </Page>
+  );
+}
+
+type Ids = { nodes: { id: string }[] };
+
+function StartingPoints(): ReactNode {
+  const query = useGraphql<Record<'study' | 'run' | 'read', Ids>>(
+    '{ study: studies(first: 12) { nodes { id } } run: runs(first: 12) { nodes { id } } read: reads(first: 12) { nodes { id } } }',
+  );
+  return (
+    <Loaded query={query}>
+      {(found) => {
+        const kinds = (['study', 'run', 'read'] as const).filter((kind) => found[kind].nodes.length > 0);
+        if (kinds.length === 0) return <Empty title="Nothing to trace yet" steps={{ 'See a simulated study': 'drawledger demo' }} />;
+        return kinds.map((kind) => (
+          <Card key={kind} title={`Start from a ${kind}`}>
+            <ul className="chips">
+              {found[kind].nodes.map(({ id }) => (
+                <li key={id}>
+                  <Link to={toLineage(refOf(kind, id))}>{id}</Link>
+                </li>
+              ))}
+            </ul>
+          </Card>
+        ));
+      }}
+    </Loaded>
+  );
+}
+
+function Walk({ from }: { from: string }): ReactNode {
+  const query = useGraphql<{ lineage: Lineage }>(LINEAGE, {}, { ref: from });
+  return (
+    <Loaded query={query}>
+      {({ lineage }) => {
+        const { node } = lineage;
+        const view = viewOf(node);
+        const open = view && (
+          <Link className="button primary" to={view}>
+            Open the {node.kind} <ArrowUpRight />
+          </Link>
+        );
+        return (
+          <>
+            <Card title={node.ref} note={node.detail} actions={open}>
+              <LineageGraph lineage={lineage} />
+            </Card>
+            <div className="columns">
+              <Neighbours lineage={lineage} side="upstream" />
+              <Neighbours lineage={lineage} side="downstream" />
+            </div>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+/** Every direct link, of which the graph draws only a few. */
+function Neighbours({ lineage, side }: { lineage: Lineage; side: 'upstream' | 'downstream' }): ReactNode {
+  const [title, cursor] = side === 'upstream' ? ['It rests on', 'after'] : ['What rests on it', 'above'];
+  const [{ [cursor]: after }] = useAddress();
+  const page = pageOf(lineage[side].filter(({ depth }) => depth === 1), after, 10);
+  const relationOf = (ref: string): string | undefined =>
+    lineage.edges.find(({ from, to }) => [from, to].includes(ref) && [from, to].includes(lineage.node.ref))?.relation;
+  return (
+    <Card title={title}>
+      {page.totalCount > 0 && (
+        <Table headings={['Name', 'Detail']}>
+          {page.nodes.map((node) => (
+            <tr key={node.ref}>
+              <th scope="row">
+                <Link to={toLineage(node.ref)}>{nameOf(node)}</Link>
+                <small>
+                  {node.kind} · {relationOf(node.ref)}
+                </small>
+              </th>
+              <td>{node.rate ? <EstimateStack of={node.rate} to={toRead(node.id)} /> : node.detail}</td>
+            </tr>
+          ))}
+        </Table>
+      )}
+      <Pager page={page} noun="direct link" cursor={cursor} />
+    </Card>
+  );
+}

@@ -1,0 +1,149 @@
+import type { ReactNode } from 'react';
+import { Link, useNavigate } from 'react-router';
+import { counted, type Finding } from '../../../projections/finding';
+import { refOf } from '../../../projections/lineage/ref';
+import type { RunSummary } from '../../../projections/run/run.summary';
+import type { NamedLadder } from '../../../projections/study/ladder';
+import { toLineage, toRead, useAddress } from '../address';
+import { FINDING, LADDER } from '../api/fields';
+import { useGraphql } from '../api/graphql';
+import { decimal, NOTHING, signed } from '../format';
+import { LineageButton } from '../lineage/lineage-button';
+import { ESTIMATE_HEADINGS, EstimateCells } from '../ui/estimate';
+import { Findings } from '../ui/findings';
+import { Card, Facts, Loaded, Page, Table } from '../ui/layout';
+import { Badge, Hash } from '../ui/text';
+import { type Curve, CURVE, CurveFigure, describeSelection, LadderFigure, LadderLegend } from './run.figures';
+import { RunState } from './runs.page';
+
+const RUN = `query ($id: String!) {
+  run(id: $id) {
+    ${CURVE} recipe mixes superseded findings { ${FINDING} } ladders { ${LADDER} context judgeModel rubric }
+    launches { launch startedAt host ended exitCode } margins { pool step base trained delta }
+    checkpoints { step sha256 files uploads } supersededCheckpoints { step sha256 files uploads }
+  }
+}`;
+
+type Run = RunSummary & Curve & { findings: Finding[]; ladders: NamedLadder[] };
+
+export function RunPage(): ReactNode {
+  const [{ id = '' }] = useAddress();
+  const query = useGraphql<{ run: Run }>(RUN, { id });
+  return (
+    <Page kind="Run" title={id} lead={query.data && <RunState run={query.data.run} />} actions={<LineageButton of={refOf('run', id)} />}>
+      <Loaded query={query}>
+        {({ run }) => (
+          <>
+            <Findings of={run.findings} />
+            <CurveCard run={run} />
+            {run.ladders.map((ladder, index) => (
+              <LadderCard key={index} ladder={ladder} />
+            ))}
+            <div className="columns">
+              <CheckpointsCard run={run} />
+              <RecipeCard run={run} />
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function CurveCard({ run }: { run: Run }): ReactNode {
+  const [{ metric = 'loss' }, changed] = useAddress();
+  const navigate = useNavigate();
+  const names = new Set([metric, ...run.curve.nodes.flatMap(({ metrics }) => Object.keys(metrics))]);
+  const choice = (
+    <select aria-label="Metric" value={metric} onChange={({ target }) => navigate(changed({ metric: target.value }))}>
+      {[...names].map((name) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
+  );
+  const note = run.superseded > 0 && `Leaves out ${counted(run.superseded, 'logged step')} that a resume did again`;
+  return (
+    <Card title="Training curve" note={note} actions={choice}>
+      <CurveFigure run={run} metric={metric} height={240} />
+    </Card>
+  );
+}
+
+function LadderCard({ ladder }: { ladder: NamedLadder }): ReactNode {
+  const { context, judgeModel, rubric, band, rungs, selection } = ladder;
+  const note = [describeSelection(selection), context, judgeModel, rubric && `rubric ${rubric.slice(0, 8)}`];
+  return (
+    <Card title="Dose ladder" note={note.filter(Boolean).join(' · ')} actions={<LadderLegend band={band} />}>
+      <LadderFigure ladder={ladder} height={240} />
+      <Table headings={['Step', ...ESTIMATE_HEADINGS]}>
+        {rungs.map(({ step, rate, measured }, index) => (
+          <tr key={index}>
+            <th scope="row">
+              {step} {step === selection?.step && <Badge tone="accent">selected</Badge>}
+            </th>
+            {measured ? (
+              <EstimateCells of={measured} to={toRead(measured.read)} />
+            ) : (
+              <td colSpan={ESTIMATE_HEADINGS.length}>{decimal(rate)}, imported without its counts</td>
+            )}
+          </tr>
+        ))}
+      </Table>
+    </Card>
+  );
+}
+
+const hashLink = (kind: 'mix' | 'checkpoint', hash: string): ReactNode => (
+  <Link key={hash} to={toLineage(refOf(kind, hash))}>
+    <Hash of={hash} />
+  </Link>
+);
+
+function CheckpointsCard({ run: { checkpoints, supersededCheckpoints } }: { run: Run }): ReactNode {
+  return (
+    <Card title="Checkpoints">
+      <Table headings={['Step', 'Hash', '#Files', '#Uploads']}>
+        {[...checkpoints, ...supersededCheckpoints].map(({ step, sha256, files, uploads }, index) => (
+          <tr key={index}>
+            <th scope="row">
+              {step} {index >= checkpoints.length && <Badge>superseded</Badge>}
+            </th>
+            <td>{hashLink('checkpoint', sha256)}</td>
+            <td className="number">{files.length || NOTHING}</td>
+            <td className="number">{uploads.length || NOTHING}</td>
+          </tr>
+        ))}
+      </Table>
+    </Card>
+  );
+}
+
+const plain = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+function RecipeCard({ run: { recipe, mixes, launches, margins } }: { run: Run }): ReactNode {
+  const starts = launches.map(({ resumedFrom, startedAt, host }, index) => (
+    <p key={index}>
+      {[resumedFrom === null ? 'from the start' : `from step ${resumedFrom}`, startedAt, ...Object.values(host ?? {})]
+        .filter(Boolean)
+        .map(plain)
+        .join(' · ')}
+    </p>
+  ));
+  const pools = margins.map(({ pool, step, base, trained, delta }, index) => (
+    <p key={index}>
+      {signed(delta)} ({decimal(base)} to {decimal(trained)}){step !== null && ` at step ${step}`}, pool <Hash of={pool} />
+    </p>
+  ));
+  return (
+    <Card title="Recipe and starts">
+      <Facts of={Object.fromEntries(Object.entries(recipe ?? {}).map(([name, value]) => [name, plain(value)]))} />
+      <Facts
+        of={{
+          Mix: mixes.length > 0 && mixes.map((hash) => hashLink('mix', hash)),
+          Starts: starts,
+          Margin: pools.length > 0 && pools,
+        }}
+      />
+    </Card>
+  );
+}

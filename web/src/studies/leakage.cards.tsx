@@ -1,0 +1,95 @@
+import * as Plot from '@observablehq/plot';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { counted } from '../../../projections/finding';
+import type { Arm } from '../../../projections/study/arm';
+import type { Bystander, MeanContrast, RegimeContrast } from '../../../projections/study/leakage';
+import { hrefOf, pathTo, toRun } from '../address';
+import { clip, describeEstimate, interval, signed } from '../format';
+import { Figure } from '../ui/figure';
+import { Card, Facts, Table } from '../ui/layout';
+
+type Square = Bystander & { run: string };
+
+const describeSquare = ({ trained, base }: Square): string =>
+  Object.entries({ Trained: trained, Base: base })
+    .map(([side, rate]) => `${side}: ${rate ? describeEstimate(rate) : 'not read'}`)
+    .join('\n\n');
+
+function heatMap(arms: Arm[], width: number): Plot.PlotOptions {
+  const squares = arms.flatMap(({ run, leakage }) => leakage!.contexts.map((each): Square => ({ run, ...each })));
+  const excluded = new Set(squares.filter((square) => square.excluded).map(({ context }) => context));
+  const contexts = [...new Set(squares.map(({ context }) => context))];
+  const strongest = Math.max(0.5, ...squares.map(({ delta }) => Math.abs(delta ?? 0)));
+  const linked = {
+    x: 'context',
+    y: 'run',
+    title: describeSquare,
+    href: ({ trained, base }: Square) => hrefOf(pathTo('compare', { a: trained?.read, b: base?.read })),
+  };
+  const mean = (heading: string, dx: number, of: 'mean' | 'excluding'): Plot.Markish => [
+    Plot.text([heading], { frameAnchor: 'top-right', dx, dy: -16 }),
+    Plot.text(arms, { y: 'run', text: ({ leakage }: Arm) => signed(leakage![of]), frameAnchor: 'right', dx, fill: 'var(--ink)', fontWeight: 620 }),
+  ];
+  return {
+    width: Math.max(width, 360 + 80 * contexts.length),
+    height: 38 * arms.length + 28,
+    marginTop: 26,
+    marginBottom: 2,
+    marginLeft: 16 + 6.5 * Math.max(...arms.map(({ run }) => clip(run, 32).length)),
+    marginRight: excluded.size > 0 ? 150 : 70,
+    padding: 0,
+    x: { domain: contexts, axis: 'top', label: null, tickSize: 0, tickFormat: (context) => `${clip(context, 18)}${excluded.has(context) ? ' *' : ''}` },
+    y: { domain: arms.map(({ run }) => run), label: null, tickSize: 0, tickFormat: (run) => clip(run, 32) },
+    opacity: { domain: [0, strongest], range: [0.05, 0.6] },
+    marks: [
+      Plot.cell(squares, {
+        ...linked,
+        fill: ({ delta }: Square) => ((delta ?? 0) < 0 ? 'var(--transport)' : 'var(--accent)'),
+        fillOpacity: ({ delta }: Square) => Math.abs(delta ?? 0),
+        inset: 1.5,
+        rx: 5,
+      }),
+      Plot.text(squares, { ...linked, text: ({ delta }: Square) => signed(delta), fill: 'var(--ink)', fontSize: 12 }),
+      mean('Mean', 68, 'mean'),
+      excluded.size > 0 ? mean('Without *', 148, 'excluding') : null,
+    ],
+  };
+}
+
+export function LeakageCard({ arms }: { arms: Arm[] }): ReactNode {
+  const measured = arms.filter(({ leakage }) => leakage);
+  if (measured.length === 0) return null;
+  return (
+    <Card title="Leakage" note="Trained rate less base rate, in contexts that a run was not trained in">
+      <div className="scrolls">
+        <Figure label="Heat map of leakage by run and context" plot={(width) => heatMap(measured, width)} />
+      </div>
+    </Card>
+  );
+}
+
+const describeMean = (of: MeanContrast | null): string | null =>
+  of && `${signed(of.mean)} ${of.interval ? interval(of.interval, signed) : ''} over ${counted(of.pairs, 'pair')}`;
+
+export function ContrastsCard({ contrasts: { pairs, matched, matchedExcluding, all } }: { contrasts: RegimeContrast }): ReactNode {
+  return (
+    <Card title="Regime contrasts" note="A less B. A pair is matched when both rates are in band">
+      <Table headings={['A', 'B', 'Matched', '#Rate', '#Leakage']}>
+        {pairs.map((pair) => (
+          <tr key={pair.pair}>
+            {[pair.a, pair.b].map((run, side) => (
+              <td key={side}>
+                <Link to={toRun(run)}>{run}</Link>
+              </td>
+            ))}
+            <td>{pair.matched ? 'yes' : 'no'}</td>
+            <td className="number">{signed(pair.rate)}</td>
+            <td className="number">{signed(pair.leakage)}</td>
+          </tr>
+        ))}
+      </Table>
+      <Facts of={{ 'Leakage, matched': describeMean(matched), 'Matched, without *': describeMean(matchedExcluding), 'Leakage, all': describeMean(all) }} />
+    </Card>
+  );
+}

@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { View } from '../../../src/ledger/read-models';
+import { toStudy } from '../address';
+import { time } from '../format';
+import { Table } from '../ui/layout';
+import { ListPage } from '../ui/list-page';
+
+export const StudiesPage = (): ReactNode => (
+  <ListPage<View<'study'>>
+    title="Studies"
+    lead="A study is a registered plan, and the verdicts that the ledger computes under it."
+    noun="study"
+    fields="id planVersion updatedAt mixes { sha256 }"
+    steps={{
+      'See a simulated study, with no key or network': 'drawledger demo',
+      'Register a plan of your own': 'drawledger plan plan.yaml',
+    }}
+  >
+    {(studies) => (
+      <Table headings={['Study', 'Plan', 'Last changed', '#Mixes']}>
+        {studies.map(({ id, planVersion, updatedAt, mixes }) => (
+          <tr key={id}>
+            <th scope="row">
+              <Link to={toStudy(id)}>{id}</Link>
+            </th>
+            <td>{planVersion > 0 ? `version ${planVersion}` : 'none yet'}</td>
+            <td>{time(updatedAt)}</td>
+            <td className="number">{mixes.length}</td>
+          </tr>
+        ))}
+      </Table>
+    )}
+  </ListPage>
+);

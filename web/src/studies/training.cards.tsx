@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Interval } from '../../../projections/statistics/intervals';
+import type { Arm } from '../../../projections/study/arm';
+import { toRun, useAddress } from '../address';
+import { useGraphql } from '../api/graphql';
+import { type Curve, CURVE, CurveFigure, describeSelection, LadderFigure, LadderLegend } from '../runs/run.figures';
+import { Card, Loaded } from '../ui/layout';
+import { pageOf, Pager } from '../ui/paging';
+
+const RUNS_A_PAGE = 8;
+
+export function TrainingCards({ arms, band }: { arms: Arm[]; band: Interval }): ReactNode {
+  const [{ runsAfter }] = useAddress();
+  const page = pageOf(arms, runsAfter, RUNS_A_PAGE);
+  const tiles = (draw: (arm: Arm) => ReactNode): ReactNode => (
+    <>
+      <div className="tiles">
+        {page.nodes.map((arm) => (
+          <figure key={arm.run}>
+            <figcaption>
+              <Link to={toRun(arm.run)}>{arm.run}</Link>
+            </figcaption>
+            {draw(arm)}
+          </figure>
+        ))}
+      </div>
+      {arms.length > RUNS_A_PAGE && <Pager page={page} noun="run" cursor="runsAfter" />}
+    </>
+  );
+  return (
+    <>
+      <Card title="Dose ladders" note="Tier-1 rates by step" actions={<LadderLegend band={band} />}>
+        {tiles(({ ladder }) => (
+          <>
+            <small>{describeSelection(ladder.selection)}</small>
+            <LadderFigure ladder={ladder} height={170} />
+          </>
+        ))}
+      </Card>
+      <Card title="Loss curves" note="Steps that a resume did again are left out">
+        {tiles(({ run }) => (
+          <Loss run={run} />
+        ))}
+      </Card>
+    </>
+  );
+}
+
+function Loss({ run }: { run: string }): ReactNode {
+  const query = useGraphql<{ run: Curve }>(`query ($run: String!) { run(id: $run) { ${CURVE} } }`, { run });
+  // A plan may name a run that has not started, or one whose training was never recorded.
+  if (query.error) return <p className="hint">{query.error.message}</p>;
+  return <Loaded query={query}>{(data) => <CurveFigure run={data.run} metric="loss" height={140} />}</Loaded>;
+}
