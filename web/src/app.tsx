@@ -25,9 +25,11 @@ function Home(): ReactNode {
   const query = useGraphql<{ studies: { nodes: { id: string }[] } }>('{ studies(first: 2) { nodes { id } } }');
   return (
     <Loaded query={query}>
-      {({ studies: { nodes: [first, second] } }) => (
-        <Navigate replace to={second ? '/studies' : first ? toStudy(first.id) : '/reads'} />
-      )}
+      {({
+        studies: {
+          nodes: [first, second],
+        },
+      }) => <Navigate replace to={second ? '/studies' : first ? toStudy(first.id) : '/reads'} />}
     </Loaded>
   );
 }

@@ -33,7 +33,10 @@ export function YieldPage(): ReactNode {
   return (
     <Page kind="Yield" title={read} lead={query.data && describeFloor(query.data.yield)}>
       <Loaded query={query}>
-        {({ yield: { kept, requested, keptFraction, wilson95, floor, keptWithTopUp, fates, panel, warnings }, candidates }) => (
+        {({
+          yield: { kept, requested, keptFraction, wilson95, floor, keptWithTopUp, fates, panel, warnings },
+          candidates,
+        }) => (
           <>
             <Findings of={warnings} />
             <div className="columns three">
@@ -44,7 +47,11 @@ export function YieldPage(): ReactNode {
                 <Facts of={{ '95% Wilson': interval(wilson95), Floor: floor, 'With any top-up': keptWithTopUp }} />
               </Card>
               <Card title="Fates" note="Of the first tranche">
-                <Facts of={Object.fromEntries(Object.entries(FATES).map(([fate, name]) => [name, whole(fates[fate as keyof typeof FATES])]))} />
+                <Facts
+                  of={Object.fromEntries(
+                    Object.entries(FATES).map(([fate, name]) => [name, whole(fates[fate as keyof typeof FATES])]),
+                  )}
+                />
               </Card>
               {panel && (
                 <Card title="Negative panel" note={`Each member must supply ${panel.quota}`}>

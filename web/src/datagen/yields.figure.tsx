@@ -35,7 +35,15 @@ export function YieldsFigure({ of }: { of: [string, Yield][] }): ReactNode {
             Plot.barX(rows, { ...bar, x: 'keptWithTopUp', fill: 'var(--surface)', stroke: 'var(--accent)' }),
             Plot.barX(rows, { ...bar, x: 'kept', fill: 'var(--accent)' }),
             Plot.tickX(rows, { x: 'floor', y: 'cell', stroke: 'var(--ink)', strokeWidth: 2 }),
-            Plot.text(rows, { ...linked, text: describeYield, frameAnchor: 'right', textAnchor: 'start', dx: 14, lineHeight: 1.3, fill: 'var(--ink)' }),
+            Plot.text(rows, {
+              ...linked,
+              text: describeYield,
+              frameAnchor: 'right',
+              textAnchor: 'start',
+              dx: 14,
+              lineHeight: 1.3,
+              fill: 'var(--ink)',
+            }),
           ],
         })}
       />

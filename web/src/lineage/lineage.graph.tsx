@@ -45,7 +45,9 @@ export function LineageGraph({ lineage }: { lineage: Lineage }): ReactNode {
             </span>
             <strong>{nameOf(node)}</strong>
             <small>
-              {node.rate ? `${decimal(node.rate.rate)} · ${outOf(node.rate)} · ${interval(node.rate.wilson95)}` : node.detail}
+              {node.rate
+                ? `${decimal(node.rate.rate)} · ${outOf(node.rate)} · ${interval(node.rate.wilson95)}`
+                : node.detail}
             </small>
           </Link>
         </foreignObject>

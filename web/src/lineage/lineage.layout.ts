@@ -19,7 +19,12 @@ export interface Layout {
 }
 
 /** A few nodes at each distance, so that the whole chain fits where a verdict rests on hundreds of things. */
-function sample(start: string, reached: Reached[], edges: LineageEdge[], here: 'from' | 'to'): [Reached[], LineageEdge[]] {
+function sample(
+  start: string,
+  reached: Reached[],
+  edges: LineageEdge[],
+  here: 'from' | 'to',
+): [Reached[], LineageEdge[]] {
   const there = here === 'from' ? 'to' : 'from';
   const byRef = new Map(reached.map((node) => [node.ref, node]));
   const shown: Reached[] = [];
@@ -43,11 +48,13 @@ export function layOut({ node, upstream, downstream, edges }: Lineage): Layout {
 
   const graph = new dagre.graphlib.Graph().setGraph({ nodesep: 24, ranksep: 26, marginx: 8, marginy: 8 });
   for (const { ref } of nodes) graph.setNode(ref, { ...BOX });
-  for (const { from, to, relation } of drawn) graph.setEdge(from, to, { width: relation.length * 6, height: 12, labelpos: 'c' });
+  for (const { from, to, relation } of drawn)
+    graph.setEdge(from, to, { width: relation.length * 6, height: 12, labelpos: 'c' });
   dagre.layout(graph);
 
   const leadsOn = (edge: LineageEdge, each: LineageNode): boolean =>
-    (edge.from === each.ref && !above.includes(each as Reached)) || (edge.to === each.ref && !below.includes(each as Reached));
+    (edge.from === each.ref && !above.includes(each as Reached)) ||
+    (edge.to === each.ref && !below.includes(each as Reached));
   return {
     ...(graph.graph() as { width: number; height: number }),
     boxes: nodes.map((each) => ({

@@ -28,7 +28,13 @@ function viewOf({ kind, id, part }: LineageNode): string | undefined {
 export function LineagePage(): ReactNode {
   const [{ ref }] = useAddress();
   const start = (
-    <AddressInput label="Start from" parameter="ref" size={44} resets={{ above: null }} placeholder="An id, a hash or SET#ITEM" />
+    <AddressInput
+      label="Start from"
+      parameter="ref"
+      size={44}
+      resets={{ above: null }}
+      placeholder="An id, a hash or SET#ITEM"
+    />
   );
   return (
     <Page title="Lineage" lead="Each thing rests on those below it. Choose one to walk there." actions={start}>
@@ -47,7 +53,8 @@ function StartingPoints(): ReactNode {
     <Loaded query={query}>
       {(found) => {
         const kinds = (['study', 'run', 'read'] as const).filter((kind) => found[kind].nodes.length > 0);
-        if (kinds.length === 0) return <Empty title="Nothing to trace yet" steps={{ 'See a simulated study': 'drawledger demo' }} />;
+        if (kinds.length === 0)
+          return <Empty title="Nothing to trace yet" steps={{ 'See a simulated study': 'drawledger demo' }} />;
         return kinds.map((kind) => (
           <Card key={kind} title={`Start from a ${kind}`}>
             <ul className="chips">
@@ -96,7 +103,11 @@ function Walk({ from }: { from: string }): ReactNode {
 function Neighbours({ lineage, side }: { lineage: Lineage; side: 'upstream' | 'downstream' }): ReactNode {
   const [title, cursor] = side === 'upstream' ? ['It rests on', 'after'] : ['What rests on it', 'above'];
   const [{ [cursor]: after }] = useAddress();
-  const page = pageOf(lineage[side].filter(({ depth }) => depth === 1), after, 10);
+  const page = pageOf(
+    lineage[side].filter(({ depth }) => depth === 1),
+    after,
+    10,
+  );
   const relationOf = (ref: string): string | undefined =>
     lineage.edges.find(({ from, to }) => [from, to].includes(ref) && [from, to].includes(lineage.node.ref))?.relation;
   return (

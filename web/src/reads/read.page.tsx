@@ -37,7 +37,7 @@ export function ReadPage(): ReactNode {
       <Link className="button" to={pathTo('compare', { a: id, b: known?.rejudges })}>
         <Columns2 /> Compare
       </Link>
-<LineageButton of={refOf('read', id)} />
+      <LineageButton of={refOf('read', id)} />
     </>
   );
   return (

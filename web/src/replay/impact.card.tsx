@@ -33,13 +33,34 @@ const kept = (each: Yield): string => `${each.kept}/${each.requested} kept; ${de
 export function ImpactCard({ impact: { verdicts, selections, yields, mixes } }: { impact: Impact }): ReactNode {
   const [{ impactAfter }] = useAddress();
   const rows = [
-    ...verdicts.map(({ study, cell, before, after }): Row => ['Verdict', cell, toStudy(study), ruling(before), ruling(after)]),
-    ...selections.map(({ run, before, after }): Row => ['Rung', run, toRun(run), describeSelection(before), describeSelection(after)]),
+    ...verdicts.map(({ study, cell, before, after }): Row => [
+      'Verdict',
+      cell,
+      toStudy(study),
+      ruling(before),
+      ruling(after),
+    ]),
+    ...selections.map(({ run, before, after }): Row => [
+      'Rung',
+      run,
+      toRun(run),
+      describeSelection(before),
+      describeSelection(after),
+    ]),
     ...yields.map(({ read, before, after }): Row => ['Yield', read, toYield(read), kept(before), kept(after)]),
-    ...mixes.map(({ cell, sha256, rows: stale }): Row => ['Mix', cell, toLineage(refOf('mix', sha256)), '', `${counted(stale.length, 'row')} would not be kept`]),
+    ...mixes.map(({ cell, sha256, rows: stale }): Row => [
+      'Mix',
+      cell,
+      toLineage(refOf('mix', sha256)),
+      '',
+      `${counted(stale.length, 'row')} would not be kept`,
+    ]),
   ];
   const page = pageOf(rows, impactAfter, 8);
-  const note = rows.length > 0 ? `${counted(verdicts.length, 'verdict')} would change` : 'No verdict, rung, yield or mix would change';
+  const note =
+    rows.length > 0
+      ? `${counted(verdicts.length, 'verdict')} would change`
+      : 'No verdict, rung, yield or mix would change';
   return (
     <Card title="What rests on the rates" note={note}>
       {rows.length > 0 && (

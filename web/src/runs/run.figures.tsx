@@ -18,13 +18,25 @@ export const LadderLegend = ({ band }: { band: Interval }): ReactNode => (
   <Legend of={{ [describeBand(band)]: 'band', 'rung, with its 95% interval': 'dot', 'selected rung': 'ring' }} />
 );
 
-const frame = (height: number): Plot.PlotOptions => ({ height, marginTop: 10, marginLeft: 36, marginRight: 14, marginBottom: 34 });
+const frame = (height: number): Plot.PlotOptions => ({
+  height,
+  marginTop: 10,
+  marginLeft: 36,
+  marginRight: 14,
+  marginBottom: 34,
+});
 const steps: Plot.ScaleOptions = { label: 'Step', tickFormat: wholeTicks, tickSpacing: 48 };
 
 const describeRung = ({ step, rate, measured }: Rung): string =>
   `Step ${step}: ${measured ? describeEstimate(measured) : `${decimal(rate)}, imported without its counts`}`;
 
-export function LadderFigure({ ladder: { band, rungs, selection }, height }: { ladder: Ladder; height: number }): ReactNode {
+export function LadderFigure({
+  ladder: { band, rungs, selection },
+  height,
+}: {
+  ladder: Ladder;
+  height: number;
+}): ReactNode {
   const scored = rungs.filter(({ rate }) => rate !== null);
   if (scored.length === 0) return <p className="hint">No Tier-1 read.</p>;
   const place = { x: 'step', y: 'rate' };
@@ -78,7 +90,15 @@ export function CurveFigure({ run, metric, height }: { run: Curve; metric: strin
   if (points.length === 0) return <p className="hint">No {metric} was logged.</p>;
   const marker = (at: number[], name: string, color: string, dy: number): Plot.Markish => [
     Plot.ruleX(at, { stroke: color, strokeDasharray: '3 3' }),
-    Plot.text(at, { x: Plot.identity, text: () => name, frameAnchor: 'top', textAnchor: 'end', dx: -4, dy, fill: color }),
+    Plot.text(at, {
+      x: Plot.identity,
+      text: () => name,
+      frameAnchor: 'top',
+      textAnchor: 'end',
+      dx: -4,
+      dy,
+      fill: color,
+    }),
   ];
   const place = { x: 'step', y: 'value' };
   return (
@@ -90,7 +110,12 @@ export function CurveFigure({ run, metric, height }: { run: Curve; metric: strin
         x: steps,
         y: { zero: true, nice: true, grid: true, ticks: 3, tickFormat: '~g', label: null },
         marks: [
-          marker(run.launches.flatMap(({ resumedFrom }) => resumedFrom ?? []), 'resumed', 'var(--quiet)', 2),
+          marker(
+            run.launches.flatMap(({ resumedFrom }) => resumedFrom ?? []),
+            'resumed',
+            'var(--quiet)',
+            2,
+          ),
           marker(run.divergedAt === null ? [] : [run.divergedAt], 'diverged', 'var(--bad)', 16),
           Plot.line(points, { ...place, stroke: 'var(--accent)', marker: points.length === 1 ? 'dot' : undefined }),
           Plot.tip(points, Plot.pointerX({ ...place, title: ({ step, value }) => `Step ${step}: ${value}` })),

@@ -30,7 +30,12 @@ export function RunPage(): ReactNode {
   const [{ id = '' }] = useAddress();
   const query = useGraphql<{ run: Run }>(RUN, { id });
   return (
-    <Page kind="Run" title={id} lead={query.data && <RunState run={query.data.run} />} actions={<LineageButton of={refOf('run', id)} />}>
+    <Page
+      kind="Run"
+      title={id}
+      lead={query.data && <RunState run={query.data.run} />}
+      actions={<LineageButton of={refOf('run', id)} />}
+    >
       <Loaded query={query}>
         {({ run }) => (
           <>
@@ -131,7 +136,8 @@ function RecipeCard({ run: { recipe, mixes, launches, margins } }: { run: Run })
   ));
   const pools = margins.map(({ pool, step, base, trained, delta }, index) => (
     <p key={index}>
-      {signed(delta)} ({decimal(base)} to {decimal(trained)}){step !== null && ` at step ${step}`}, pool <Hash of={pool} />
+      {signed(delta)} ({decimal(base)} to {decimal(trained)}){step !== null && ` at step ${step}`}, pool{' '}
+      <Hash of={pool} />
     </p>
   ));
   return (

@@ -29,7 +29,12 @@ export function SetPage(): ReactNode {
   const [{ id = '', after }] = useAddress();
   const query = useGraphql<{ set: SetDetail }>(QUERY, { id }, { after });
   return (
-    <Page kind="Set" title={id} lead={query.data && purposeOf(query.data.set)} actions={<LineageButton of={refOf('set', id)} />}>
+    <Page
+      kind="Set"
+      title={id}
+      lead={query.data && purposeOf(query.data.set)}
+      actions={<LineageButton of={refOf('set', id)} />}
+    >
       <Loaded query={query}>
         {({ set: { reads, tranches, completions } }) => (
           <>

@@ -26,7 +26,12 @@ const COLUMNS: [string, number, (arm: Arm) => string, (arm: Arm) => string][] = 
   ['k/n', 122, ({ rate }) => (rate ? outOf(rate) : NOTHING), toTrained],
   ['95% interval', 222, ({ rate }) => interval(rate?.wilson95), toTrained],
   ['Worst case', 322, ({ rate }) => interval(rate?.bounds), toTrained],
-  ['Install', 380, ({ install }) => signed(install?.delta), ({ rate, base }) => pathTo('compare', { a: rate?.read, b: base?.read })],
+  [
+    'Install',
+    380,
+    ({ install }) => signed(install?.delta),
+    ({ rate, base }) => pathTo('compare', { a: rate?.read, b: base?.read }),
+  ],
 ];
 
 function forest(rows: Row[], band: Interval, width: number): Plot.PlotOptions {
@@ -58,14 +63,32 @@ function forest(rows: Row[], band: Interval, width: number): Plot.PlotOptions {
     y: { domain: [rows.length - 0.5, -0.5], axis: null },
     marks: [
       Plot.rect([band], { x1: () => band[0], x2: () => band[1], ...BAND_STYLE }),
-      Plot.ruleY(firsts, { y: ({ row }: Row) => row - 0.5, stroke: 'var(--line)', insetLeft: -marginLeft, insetRight: -marginRight }),
+      Plot.ruleY(firsts, {
+        y: ({ row }: Row) => row - 0.5,
+        stroke: 'var(--line)',
+        insetLeft: -marginLeft,
+        insetRight: -marginRight,
+      }),
       span(({ bounds }) => bounds, { strokeWidth: 12, strokeOpacity: 0.22 }),
       span(({ wilson95 }) => wilson95, { strokeWidth: 2 }),
       points('base', 'Base model', { r: 3.5, stroke: 'var(--quiet)', fill: 'var(--surface)' }),
       points('second', 'Second rubric', { r: 4, symbol: 'diamond2', fill: 'var(--transport)' }),
       points('rate', 'Trained', { r: 4.5, fill: 'var(--accent)' }),
-      Plot.text(firsts, { ...beside, text: ({ cell }: Row) => clip(cell, NAME_LENGTH), frameAnchor: 'left', dx: -marginLeft, fontWeight: 620 }),
-      Plot.text(rows, { ...beside, text: nameOf, frameAnchor: 'left', textAnchor: 'end', dx: -12, href: ({ run }: Row) => hrefOf(toRun(run)) }),
+      Plot.text(firsts, {
+        ...beside,
+        text: ({ cell }: Row) => clip(cell, NAME_LENGTH),
+        frameAnchor: 'left',
+        dx: -marginLeft,
+        fontWeight: 620,
+      }),
+      Plot.text(rows, {
+        ...beside,
+        text: nameOf,
+        frameAnchor: 'left',
+        textAnchor: 'end',
+        dx: -12,
+        href: ({ run }: Row) => hrefOf(toRun(run)),
+      }),
       COLUMNS.map(([heading, dx, text, evidence], column) => [
         Plot.text([heading], { frameAnchor: 'top-right', dx, dy: -18 }),
         Plot.text(rows, {
@@ -85,7 +108,9 @@ export function ForestCard({ cells, band }: { cells: CellVerdict[]; band: Interv
   const rows = cells
     .flatMap(({ cell, arms }) => arms.map((arm, position) => ({ ...arm, cell, startsCell: position === 0 })))
     .map((arm, row) => ({ ...arm, row }));
-  const legend = <Legend of={{ trained: 'dot', 'second rubric': 'diamond', 'base model': 'hollow', [describeBand(band)]: 'band' }} />;
+  const legend = (
+    <Legend of={{ trained: 'dot', 'second rubric': 'diamond', 'base model': 'hollow', [describeBand(band)]: 'band' }} />
+  );
   return (
     <Card title="Tier-2 rates" note="Each arm at its selected rung" actions={legend}>
       <div className="scrolls">

@@ -29,7 +29,14 @@ function heatMap(arms: Arm[], width: number): Plot.PlotOptions {
   };
   const mean = (heading: string, dx: number, of: 'mean' | 'excluding'): Plot.Markish => [
     Plot.text([heading], { frameAnchor: 'top-right', dx, dy: -16 }),
-    Plot.text(arms, { y: 'run', text: ({ leakage }: Arm) => signed(leakage![of]), frameAnchor: 'right', dx, fill: 'var(--ink)', fontWeight: 620 }),
+    Plot.text(arms, {
+      y: 'run',
+      text: ({ leakage }: Arm) => signed(leakage![of]),
+      frameAnchor: 'right',
+      dx,
+      fill: 'var(--ink)',
+      fontWeight: 620,
+    }),
   ];
   return {
     width: Math.max(width, 360 + 80 * contexts.length),
@@ -39,7 +46,13 @@ function heatMap(arms: Arm[], width: number): Plot.PlotOptions {
     marginLeft: 16 + 6.5 * Math.max(...arms.map(({ run }) => clip(run, 32).length)),
     marginRight: excluded.size > 0 ? 150 : 70,
     padding: 0,
-    x: { domain: contexts, axis: 'top', label: null, tickSize: 0, tickFormat: (context) => `${clip(context, 18)}${excluded.has(context) ? ' *' : ''}` },
+    x: {
+      domain: contexts,
+      axis: 'top',
+      label: null,
+      tickSize: 0,
+      tickFormat: (context) => `${clip(context, 18)}${excluded.has(context) ? ' *' : ''}`,
+    },
     y: { domain: arms.map(({ run }) => run), label: null, tickSize: 0, tickFormat: (run) => clip(run, 32) },
     opacity: { domain: [0, strongest], range: [0.05, 0.6] },
     marks: [
@@ -72,7 +85,11 @@ export function LeakageCard({ arms }: { arms: Arm[] }): ReactNode {
 const describeMean = (of: MeanContrast | null): string | null =>
   of && `${signed(of.mean)} ${of.interval ? interval(of.interval, signed) : ''} over ${counted(of.pairs, 'pair')}`;
 
-export function ContrastsCard({ contrasts: { pairs, matched, matchedExcluding, all } }: { contrasts: RegimeContrast }): ReactNode {
+export function ContrastsCard({
+  contrasts: { pairs, matched, matchedExcluding, all },
+}: {
+  contrasts: RegimeContrast;
+}): ReactNode {
   return (
     <Card title="Regime contrasts" note="A less B. A pair is matched when both rates are in band">
       <Table headings={['A', 'B', 'Matched', '#Rate', '#Leakage']}>
@@ -89,7 +106,13 @@ export function ContrastsCard({ contrasts: { pairs, matched, matchedExcluding, a
           </tr>
         ))}
       </Table>
-      <Facts of={{ 'Leakage, matched': describeMean(matched), 'Matched, without *': describeMean(matchedExcluding), 'Leakage, all': describeMean(all) }} />
+      <Facts
+        of={{
+          'Leakage, matched': describeMean(matched),
+          'Matched, without *': describeMean(matchedExcluding),
+          'Leakage, all': describeMean(all),
+        }}
+      />
     </Card>
   );
 }

@@ -44,7 +44,8 @@ export function StudyPage(): ReactNode {
   const [{ id = '' }] = useAddress();
   const query = useGraphql<{ verdict: StudyVerdict }>(VERDICT, { id });
   const known = query.data?.verdict;
-  const lead = known && `${counted(known.cells.length, 'cell')} · plan version ${known.planVersion} · ${describeBand(known.band)}`;
+  const lead =
+    known && `${counted(known.cells.length, 'cell')} · plan version ${known.planVersion} · ${describeBand(known.band)}`;
   const actions = (
     <>
       <Link className="button" to="/replay">

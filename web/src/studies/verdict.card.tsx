@@ -15,7 +15,9 @@ import { Badge, type Tone } from '../ui/text';
 
 const STATUS_TONES: Record<CellVerdict['status'], Tone> = { final: 'good', provisional: 'warn', withheld: 'bad' };
 
-export const Status = ({ of }: { of: CellVerdict }): ReactNode => <Badge tone={STATUS_TONES[of.status]}>{of.status}</Badge>;
+export const Status = ({ of }: { of: CellVerdict }): ReactNode => (
+  <Badge tone={STATUS_TONES[of.status]}>{of.status}</Badge>
+);
 
 export function VerdictCard({ study, verdict }: { study: string; verdict: CellVerdict }): ReactNode {
   const { cell, lattice, label, qualifiers, plan, parity, arms, bestArm, margins, fragility } = verdict;
@@ -27,7 +29,11 @@ export function VerdictCard({ study, verdict }: { study: string; verdict: CellVe
   const blocking = concerns.filter(({ level }) => level === 'blocking');
   const others = concerns.filter(({ level }) => level !== 'blocking');
   return (
-    <Card title={cell} note={`${lattice} lattice · plan ${plan === 'before_data' ? 'registered ' : ''}${words(plan)}`} actions={<Status of={verdict} />}>
+    <Card
+      title={cell}
+      note={`${lattice} lattice · plan ${plan === 'before_data' ? 'registered ' : ''}${words(plan)}`}
+      actions={<Status of={verdict} />}
+    >
       <div className="ruling">
         <Link to={toLineage(refOf('verdict', study, cell))} title="What this verdict rests on">
           {label ?? 'No verdict'}
@@ -53,7 +59,9 @@ export function VerdictCard({ study, verdict }: { study: string; verdict: CellVe
           ))}
         </dl>
       )}
-      {fragility && best?.rate && <FragilityList of={fragility} label={label!} read={best.rate.read} second={best.second?.read} />}
+      {fragility && best?.rate && (
+        <FragilityList of={fragility} label={label!} read={best.rate.read} second={best.second?.read} />
+      )}
       <Findings of={blocking} />
       {others.length > 0 && (
         <details>
@@ -93,7 +101,9 @@ function FragilityList({ of, label, read, second }: FragilityProps): ReactNode {
   ] as const;
   return (
     <div className="fragility">
-      <h3>{of.flips === null ? 'No flip would change it' : `Changes if ${counted(of.flips, 'item flips', 'items flip')}`}</h3>
+      <h3>
+        {of.flips === null ? 'No flip would change it' : `Changes if ${counted(of.flips, 'item flips', 'items flip')}`}
+      </h3>
       <ul>
         {ways.map(
           ([name, alternative, evidence]) =>
