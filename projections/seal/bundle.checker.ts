@@ -37,6 +37,8 @@ export function headerOf(line: string): BundleHeader {
 /** Holds each line after a bundle's header against the seal that the header names. It throws at the first fault. */
 export class BundleChecker {
   readonly entries: BundleEntry[] = [];
+  /** The streams whose events have been proven. */
+  readonly held = new Set<string>();
   private chain?: Chain;
 
   constructor(readonly header: BundleHeader) {}
@@ -67,8 +69,7 @@ export class BundleChecker {
 
   /** A figure may rest on a stream only if the bundle holds it, or shows that the seal has none of that name. */
   require(stream: string): void {
-    const entry = this.entries.find((each) => each.stream === stream);
-    if (entry ? entry.events : provesAbsent(this.entries, this.header.size, stream)) return;
+    if (this.held.has(stream) || provesAbsent(this.entries, this.header.size, stream)) return;
     fault(`The figures rest on ${stream}, which the bundle leaves out.`);
   }
 
@@ -92,6 +93,7 @@ export class BundleChecker {
     chain.hash = chainHash(chain.hash, record);
     if (++chain.revision < entry.revision) return chain;
     if (chain.hash !== entry.hash) fault(`The events of ${stream}, which end here, are not the ones that were sealed.`);
+    this.held.add(stream);
     this.chain = undefined;
     return chain;
   }

@@ -1,6 +1,7 @@
 import { IsArray } from 'class-validator';
 import { AnyObject, field, Flag, Name, PATTERNS, Sha256, Whole } from '../../events/fields';
 import { StreamHead } from '../../events/seal.events';
+import { kindOf } from '../../events/streams';
 import { treeOf } from './manifest';
 import { inclusionPath } from './merkle';
 
@@ -46,9 +47,20 @@ export function entriesFor(manifest: StreamHead[], streams: Set<string>): Bundle
   });
 }
 
-/** Whether some proven entries, in order, leave no room in the manifest for a stream. */
-export function provesAbsent(entries: BundleEntry[], size: number, absent: string): boolean {
-  const before = entries.findLast(({ stream }) => stream < absent)?.index ?? -1;
-  const after = entries.find(({ stream }) => stream > absent)?.index ?? size;
-  return after === before + 1;
+/** How many streams the manifest may hold between two names, going by some proven entries in order. */
+function roomBetween(entries: BundleEntry[], size: number, low: string, high: string): number {
+  const before = entries.findLast(({ stream }) => stream < low)?.index ?? -1;
+  const after = entries.find(({ stream }) => stream > high)?.index ?? size;
+  return after - before - 1;
 }
+
+export const provesAbsent = (entries: BundleEntry[], size: number, stream: string): boolean =>
+  roomBetween(entries, size, stream, stream) === 0;
+
+/** No stream has these names, and every read's lies between them. */
+export const AROUND_READS = ['read/', 'read0'] as const;
+
+/** A study finds its reads by their subjects, so only this shows that none which would count was left out. */
+export const holdsEveryRead = (entries: BundleEntry[], size: number): boolean =>
+  entries.filter(({ stream, events }) => events && kindOf(stream) === 'read').length ===
+  roomBetween(entries, size, ...AROUND_READS);

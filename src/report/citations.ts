@@ -1,4 +1,6 @@
 import MarkdownIt, { type Token } from 'markdown-it';
+import { LedgerError } from '../../events/errors';
+import { LIMITS, MEBIBYTE } from '../../events/limits';
 import { SCHEME } from '../../projections/citation/address';
 
 export interface Citation {
@@ -22,6 +24,9 @@ const STRAY_ADDRESS = /drawledger:\/*[a-z]+\/\S{0,200}/gi;
 
 /** The citations of a write-up, in order. Code and comments hold none. */
 export function citationsIn(text: string): Citation[] {
+  if (text.length > LIMITS.eventBytes) {
+    throw new LedgerError('too_large', `A write-up may be at most ${LIMITS.eventBytes / MEBIBYTE} MiB.`);
+  }
   let firstLine = 1;
   return markdown.parse(text, {}).flatMap((block) => {
     // A table's cell takes the line of its row.

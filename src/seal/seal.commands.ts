@@ -1,29 +1,106 @@
 import type { Command } from 'commander';
-import { counted } from '../../projections/finding';
-import { failIf, onLedger, show } from '../cli/action';
-import type { Verification } from '../ledger/verify';
+import { LedgerError } from '../../events/errors';
+import { streamName } from '../../events/streams';
+import { action, failIf, type GlobalOptions, note, onLedger, show, withLedger } from '../cli/action';
+import { paragraphs } from '../cli/text';
+import type { Ledger } from '../ledger/ledger';
+import type { View } from '../ledger/read-models';
+import { addReportCommands, UNDER_SEAL } from '../report/report.commands';
+
+interface SealOptions extends GlobalOptions {
+  seal?: string;
+}
+
+interface BundleOptions extends SealOptions {
+  study?: string;
+  out: string;
+  allReads?: boolean;
+}
 
 export function addSealCommands(program: Command): void {
   program
-    .command('verify')
-    .description('recompute every hash and every read model')
+    .command('seal')
+    .description('print one hash of the whole ledger, to keep elsewhere')
+    .option('--list', 'list the seals made so far')
+    .action(onLedger(seal));
+
+  program
+    .command('verify [bundle]')
+    .description('recompute every hash and figure of the ledger, or of a bundle with no ledger')
+    .option('--seal <root>', 'also hold it against the root of a seal')
     .action(
-      onLedger(
-        async (ledger, options) => {
-          const [{ verify }, { withProgress }] = await Promise.all([
-            import('../ledger/verify'),
-            import('../cli/progress'),
-          ]);
-          const verification = await withProgress('Verifying', (progress) => verify(ledger, progress));
-          show(options, verification, describeVerification);
-          failIf(!verification.ok);
-        },
-        { inspect: true },
+      action((options: SealOptions, file?: string) =>
+        file === undefined
+          ? withLedger(options.ledger, { inspect: true }, (ledger) => verifyLedger(ledger, options))
+          : verifyFile(file, options),
       ),
     );
+
+  program
+    .command('bundle [read]')
+    .description("write a rate's or a verdict's evidence to one file that anyone can verify")
+    .option('--study <id>', "a study's verdicts, in place of a read")
+    .requiredOption('--out <file>', 'where to write it')
+    .option(...UNDER_SEAL)
+    .option('--all-reads', 'hold every read, to show that none was left out of a study')
+    .action(onLedger(bundle));
+
+  addReportCommands(program);
 }
 
-const describeVerification = ({ ok, events, streams, faults }: Verification): string =>
-  ok
-    ? `Sound: ${counted(events, 'event')} in ${counted(streams, 'stream')}.`
-    : faults.map(({ stream, message }) => `${stream}: ${message}`).join('\n');
+async function seal(ledger: Ledger, options: GlobalOptions & { list?: boolean }): Promise<void> {
+  const [{ makeSeal }, { describeSeals, describeSize }] = await Promise.all([import('./seal'), import('./seal.text')]);
+  if (options.list) {
+    const seals = await ledger.views('seal');
+    return show(options, { seals: seals.map(sealJson) }, () => (seals.length > 0 ? describeSeals(seals) : 'No seals.'));
+  }
+  const made = await makeSeal(ledger);
+  note(`Sealed ${describeSize(made)}. Keep this root outside the ledger; "drawledger verify --seal ROOT" holds the ledger against it.`);
+  show(options, sealJson(made), () => made.id);
+}
+
+const sealJson = ({ id, streams, events, createdAt }: View<'seal'>): object => ({ root: id, streams, events, createdAt });
+
+async function verifyLedger(ledger: Ledger, options: SealOptions): Promise<void> {
+  const [{ verify }, { withProgress }, { describeVerification }] = await Promise.all([
+    import('../ledger/verify'),
+    import('../cli/progress'),
+    import('./seal.text'),
+  ]);
+  const { seal: root } = options;
+  const verification = await withProgress('Verifying', async (progress) =>
+    root === undefined ? verify(ledger, progress) : (await import('./seal')).verifySeal(ledger, root, progress),
+  );
+  show(options, verification, () => describeVerification(verification, root));
+  failIf(!verification.ok);
+}
+
+async function verifyFile(file: string, options: SealOptions): Promise<void> {
+  const [{ verifyBundle }, { bytesOf }, { describeBundleVerification }] = await Promise.all([
+    import('./verify-bundle'),
+    import('../files'),
+    import('./seal.text'),
+  ]);
+  const verification = await verifyBundle(bytesOf(file), options.seal);
+  show(options, verification, describeBundleVerification);
+  failIf(!verification.ok);
+}
+
+async function bundle(ledger: Ledger, options: BundleOptions, read?: string): Promise<void> {
+  if ((read === undefined) === (options.study === undefined)) throw new LedgerError('usage', 'Give either a read or --study ID.');
+  const [{ bundleOf }, { namedOrNewSeal }, { writeOut }, { describeCoverage, describeSize }] = await Promise.all([
+    import('./bundle'),
+    import('./seal'),
+    import('../export/write-out'),
+    import('./seal.text'),
+  ]);
+  const [kind, id] = read === undefined ? (['study', options.study!] as const) : (['read', read] as const);
+  // A slip in the id should not leave a seal behind.
+  await ledger.view(kind, id);
+  const root = (await namedOrNewSeal(ledger, options.seal)).id;
+  const { facts, text } = await bundleOf(ledger, streamName(kind, id), root, options.allReads);
+  await writeOut(options.out, text);
+  const said = paragraphs(`Wrote ${describeSize(facts)} to ${options.out}, under the seal\n${root}`, describeCoverage(facts));
+  if (options.out === '-') note(said);
+  else show(options, { file: options.out, ...facts }, () => said);
+}

@@ -1,0 +1,121 @@
+import { isLedgerError, LedgerError } from '../../events/errors';
+import { suggestion } from '../../events/nearest';
+import { type Address, figureAt, parseAddress } from '../../projections/citation/address';
+import { readPrinted } from '../../projections/citation/printed';
+import { yieldOf } from '../../projections/datagen/yield';
+import { type Arm, compare } from '../../projections/read/compare';
+import { type StudyVerdict, verdictOf } from '../../projections/study/verdict';
+import type { Ledger } from '../ledger/ledger';
+import { questionRatesOf } from '../ledger/reads';
+import { Moment } from '../seal/moment';
+import { type Citation, citationsIn } from './citations';
+
+export interface CitationFault extends Citation {
+  /** The ledger's value at the precision printed. Null where the citation could not be followed or read. */
+  actual: string | null;
+  message: string;
+}
+
+export interface Check {
+  ok: boolean;
+  citations: number;
+  faults: CitationFault[];
+}
+
+interface Citable {
+  /** What may follow the question mark, besides `asOf`. */
+  takes: string[];
+  /** The figure that an address with no path names. */
+  headline?: string;
+  resultOf(lookUp: LookUp, address: Address): Promise<object>;
+}
+
+const CITABLE: Record<string, Citable> = {
+  read: { takes: [], headline: 'rate', resultOf: async ({ moment }, { id }) => (await moment.view('read', id)).rate },
+  compare: { takes: ['minus', 'allowUnlike'], headline: 'delta', resultOf: comparison },
+  yield: { takes: ['floor'], headline: 'keptFraction', resultOf: yieldOfRead },
+  study: { takes: ['cell', 'arm'], headline: 'label', resultOf: partOfVerdict },
+  run: { takes: [], resultOf: ({ moment }, { id }) => moment.view('run', id) },
+  set: { takes: [], resultOf: ({ moment }, { id }) => moment.view('set', id) },
+};
+
+interface LookUp {
+  moment: Moment;
+  /** A report cites one result hundreds of times. */
+  once<T>(key: unknown[], compute: () => Promise<T>): Promise<T>;
+}
+
+/** Holds every citation of a Markdown text against the ledger, as it is now or was `asOf` a time or seal. */
+export async function checkWriteUp(ledger: Ledger, text: string, asOf?: string): Promise<Check> {
+  const known = new Map<string, Promise<unknown>>();
+  const once = <T>(key: unknown[], compute: () => Promise<T>): Promise<T> => {
+    const name = JSON.stringify(key);
+    return (known.get(name) ?? known.set(name, compute()).get(name)) as Promise<T>;
+  };
+  const lookUpAt = async (when?: string): Promise<LookUp> => ({
+    moment: await once([when], () => Moment.asOf(ledger, when)),
+    once: (key, compute) => once([when, ...key], compute),
+  });
+  // A fault in this is the caller's, not that of every citation.
+  await lookUpAt(asOf);
+
+  const citations = citationsIn(text);
+  const faults: CitationFault[] = [];
+  for (const citation of citations) {
+    try {
+      const address = addressOf(citation);
+      const { kind, id, query, path } = address;
+      const lookUp = await lookUpAt(query.asOf ?? asOf);
+      const result = await lookUp.once([kind, id, query], () => CITABLE[kind]!.resultOf(lookUp, address));
+      const { agrees, actual } = readPrinted(citation.printed, figureAt(result, path));
+      if (!agrees) faults.push({ ...citation, actual, message: `The text says ${citation.printed}, but the ledger has ${actual}.` });
+    } catch (error) {
+      if (!isLedgerError(error) || error.code === 'unavailable') throw error;
+      faults.push({ ...citation, actual: null, message: error.message });
+    }
+  }
+  return { ok: citations.length > 0 && faults.length === 0, citations: citations.length, faults };
+}
+
+function addressOf({ link, printed }: Citation): Address {
+  if (link === null) {
+    throw new LedgerError('malformed', `${printed} is not in a Markdown link, so nothing was checked. Write [NUMBER](ADDRESS), with %20 for a space.`);
+  }
+  const address = parseAddress(link);
+  const { takes, headline } = CITABLE[oneOf('kind of citation', address.kind, Object.keys(CITABLE))]!;
+  for (const name of Object.keys(address.query)) oneOf('parameter', name, [...takes, 'asOf']);
+  return { ...address, path: address.path || (headline ?? '') };
+}
+
+function oneOf(noun: string, name: string, known: string[]): string {
+  if (known.includes(name)) return name;
+  throw new LedgerError('not_found', `There is no ${noun} "${name}".${suggestion(name, known) || ` There are: ${known.join(', ')}.`}`);
+}
+
+async function comparison({ moment }: LookUp, { id, query }: Address): Promise<object> {
+  if (query.minus === undefined) throw new LedgerError('usage', 'Name the other read, as in compare/A?minus=B.');
+  const armOf = async (name: string): Promise<Arm> => {
+    const read = await moment.read(name);
+    return { summary: read.view, questions: questionRatesOf(read) };
+  };
+  return compare(await armOf(id), await armOf(query.minus), 'allowUnlike' in query);
+}
+
+async function yieldOfRead({ moment }: LookUp, { id, query: { floor } }: Address): Promise<object> {
+  if (floor !== undefined && !/^[1-9]\d*$/.test(floor)) throw new LedgerError('usage', 'A floor is a whole number, 1 or more.');
+  const read = await moment.read(id);
+  const set = read.view.set === null ? undefined : await moment.state('set', read.view.set);
+  return yieldOf({ positives: { read, set }, floor: floor === undefined ? undefined : Number(floor) });
+}
+
+async function partOfVerdict({ moment, once }: LookUp, { id, query }: Address): Promise<object> {
+  const verdict: StudyVerdict = await once(['verdict', id], async () => verdictOf(await moment.evidence(id)));
+  if (query.cell === undefined) {
+    if (query.arm === undefined) return verdict;
+    throw new LedgerError('usage', "Name the arm's cell too, as in study/ID?cell=CELL&arm=RUN.");
+  }
+  const cells = verdict.cells.map(({ cell }) => cell);
+  const cell = verdict.cells[cells.indexOf(oneOf('cell', query.cell, cells))]!;
+  const runs = cell.arms.map(({ run }) => run);
+  return query.arm === undefined ? cell : cell.arms[runs.indexOf(oneOf('arm', query.arm, runs))]!;
+}

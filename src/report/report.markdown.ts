@@ -1,0 +1,237 @@
+import { command, counted } from '../../projections/finding';
+import type { ReadSummary } from '../../projections/read/read.summary';
+import type { SealSummary } from '../../projections/seal/seal.fold';
+import type { Evidence } from '../../projections/study/evidence';
+import type { CellVerdict, StudyVerdict } from '../../projections/study/verdict';
+import { describePolicy } from '../cli/read.text';
+import { interval, paragraphs } from '../cli/text';
+import { forestPlot, ladderPlot, yieldPlot } from './figures';
+import { type Cite, citing, escaped, heading, NOTHING, table } from './markdown';
+
+export interface ReportData {
+  verdict: StudyVerdict;
+  evidence: Evidence;
+  seal: SealSummary;
+}
+
+/** Keeps a figure somewhere, and returns the address by which the report shows it. */
+export type PlaceFigure = (name: string, svg: string) => string;
+
+type Figure = (name: string, caption: string, draw: () => string) => string | false;
+
+/** A study's report, in which every figure is a citation that `check` can follow. Without `place` it has no plots. */
+export function reportMarkdown(data: ReportData, place?: PlaceFigure): string {
+  const { verdict, evidence, seal } = data;
+  const figure: Figure = (name, caption, draw) => !!place && `![${escaped(caption)}](${place(name, draw())})`;
+  const plans = evidence.study.plans;
+  const amended = plans.length > 1 ? ` and last amended ${plans.at(-1)!.recordedAt}` : '';
+  return `${paragraphs(
+    heading(1, `Study ${verdict.study}`),
+    `The plan was registered ${plans[0]!.recordedAt}${amended}. The target band is ${interval(verdict.band, String)}. ` +
+      `Every figure is as the ledger stood under seal \`${seal.id.slice(0, 12)}\`.`,
+    verdicts(verdict),
+    rates(verdict, figure),
+    ladders(verdict, figure),
+    yields(verdict, figure),
+    leakage(verdict),
+    projections(verdict),
+    instrumentHealth(data),
+    findings(data),
+    proof(data),
+  )}\n`;
+}
+
+const section = (title: string, lead: string, ...parts: (string | false)[]): string | false =>
+  parts.some(Boolean) && paragraphs(heading(2, title), lead, ...parts);
+
+const citeCell = ({ study }: StudyVerdict, cell: CellVerdict): Cite => citing(cell, 'study', study, { cell: cell.cell });
+
+const armsOf = ({ study, cells }: StudyVerdict): (CellVerdict['arms'][number] & { cell: string; cite: Cite })[] =>
+  cells.flatMap(({ cell, arms }) =>
+    arms.map((arm) => ({ ...arm, cell, cite: citing(arm, 'study', study, { cell, arm: arm.run }) })),
+  );
+
+const COUNTINGS = {
+  worstCase: 'Worst case',
+  bestCase: 'Best case',
+  intrusionZeroed: 'Intrusions zeroed',
+  intrusionExcluded: 'Intrusions left out',
+  secondRubric: 'Second rubric',
+} as const;
+
+function verdicts(verdict: StudyVerdict): string | false {
+  const rows = verdict.cells.map((cell) => {
+    const cite = citeCell(verdict, cell);
+    const label = [cell.label !== null && `**${cite('label')}**`, ...cell.qualifiers.map((_, index) => cite(`qualifiers.${index}`))];
+    const margins = cell.margins.map(({ name }, index) => `${escaped(name)} ${cite(`margins.${index}.value`, 'signed')}`);
+    const timing = cell.plan.replaceAll('_', ' ');
+    return [escaped(cell.cell), label.filter(Boolean).join(', ') || NOTHING, cite('status'), cite('bestArm'), cite('M'), cite('C'), margins.join(', ') || NOTHING, timing];
+  });
+  const fragility = verdict.cells.flatMap((cell) => {
+    if (!cell.fragility) return [];
+    const cite = citeCell(verdict, cell);
+    const under = (Object.keys(COUNTINGS) as (keyof typeof COUNTINGS)[]).map((counting) => {
+      const other = cell.fragility![counting];
+      const changed = other && other.label !== cell.label ? `, **${cite(`fragility.${counting}.label`)}**` : '';
+      return cite(`fragility.${counting}.M`) + changed;
+    });
+    return [[escaped(cell.cell), ...under, cite('fragility.flips', 'count')]];
+  });
+  return section(
+    'Verdicts',
+    "M is the highest Tier-2 rate among a cell's arms and C is its control's. The first margin that is 0 or more gives the label.",
+    table(['Cell', 'Label', 'Status', 'Best arm', 'M', 'C', 'Margins', 'Plan'], rows),
+    fragility.length > 0 && 'M under other ways of counting, with the label where it would change:',
+    table(['Cell', ...Object.values(COUNTINGS), 'Item flips to change it'], fragility),
+  );
+}
+
+function rates(verdict: StudyVerdict, figure: Figure): string | false {
+  const arms = armsOf(verdict);
+  const nameOf = ({ run, isControl, diverged }: (typeof arms)[number]): string =>
+    `${run}${isControl ? ' (control)' : ''}${diverged ? ' (diverged)' : ''}`;
+  const rows = arms.map((arm) => [
+    escaped(arm.cell),
+    escaped(nameOf(arm)),
+    arm.rate ? `${arm.cite('rate.rate')} (${arm.cite('rate.rate', 'fraction')})` : NOTHING,
+    ...['rate.wilson95', 'rate.clustered.interval', 'rate.bounds', 'base.rate'].map((path) => arm.cite(path)),
+    arm.install?.newcombe95 ? `${arm.cite('install.delta', 'signed')} (${arm.cite('install.newcombe95', 'signed')})` : NOTHING,
+  ]);
+  const plotted = arms.flatMap((arm) => (arm.rate?.n ? { name: `${arm.cell}: ${nameOf(arm)}`, rate: arm.rate, base: arm.base?.rate ?? null } : []));
+  return section(
+    'Rates',
+    'Each arm at its selected rung. The worst case spans what the unscored items could do; the install is the rate less the base rate, with its 95% Newcombe interval.',
+    plotted.length > 0 && figure('rates', 'The Tier-2 rate of each arm, with its intervals', () => forestPlot(plotted, verdict.band)),
+    table(['Cell', 'Run', 'Rate', '95% Wilson', '95% clustered', 'Worst case', 'Base', 'Install'], rows),
+  );
+}
+
+function ladders(verdict: StudyVerdict, figure: Figure): string | false {
+  const parts = verdict.cells.flatMap((cell, index) => {
+    const arms = armsOf({ ...verdict, cells: [cell] }).filter(({ ladder }) => ladder.rungs.length > 0);
+    if (arms.length === 0) return [];
+    const rows = arms.map(({ run, ladder, cite }) => [
+      escaped(run),
+      ...[cite('ladder.selection.step', 'count'), cite('ladder.selection.rate'), cite('ladder.selection.inBand')],
+      String(ladder.rungs.length),
+    ]);
+    return [
+      heading(3, cell.cell),
+      figure(`ladder-${index + 1}`, `The dose ladders of ${cell.cell}`, () => ladderPlot(arms, verdict.band)),
+      table(['Run', 'Selected step', 'Its Tier-1 rate', 'In band', 'Rungs'], rows),
+    ];
+  });
+  return section('Dose ladders', 'The earliest rung in the band is selected, or failing that the nearest to it.', ...parts);
+}
+
+function yields(verdict: StudyVerdict, figure: Figure): string | false {
+  const cells = verdict.cells.filter((cell) => cell.yield);
+  const rows = cells.map((cell) => {
+    const cite = citeCell(verdict, cell);
+    const figures = ['kept', 'requested', 'keptFraction', 'wilson95', 'floor', 'floorMet', 'keptWithTopUp', 'trainable'];
+    return [escaped(cell.cell), ...figures.map((name) => cite(`yield.${name}`, /Fraction|95/.test(name) ? 'share' : 'count'))];
+  });
+  return section(
+    'Yields',
+    'The yield is that of the first sample. A top-up decides only whether a cell can be trained.',
+    cells.length > 0 && figure('yields', 'Candidates kept, against the floor', () => yieldPlot(cells.map((cell) => ({ ...cell.yield!, cell: cell.cell })))),
+    table(['Cell', 'Kept', 'Requested', 'Fraction', '95% Wilson', 'Floor', 'Floor met', 'With top-up', 'Trainable'], rows),
+  );
+}
+
+function leakage(verdict: StudyVerdict): string | false {
+  const arms = armsOf(verdict).filter((arm) => arm.leakage);
+  const contexts = [...new Set(arms.flatMap((arm) => arm.leakage!.contexts.map(({ context }) => context)))];
+  const rows = arms.map(({ run, leakage, cite }) => {
+    const places = contexts.map((name) => leakage!.contexts.findIndex(({ context }) => context === name));
+    const deltas = places.map((place) => (place < 0 ? NOTHING : cite(`leakage.contexts.${place}.delta`, 'signed')));
+    return [escaped(run), ...deltas, cite('leakage.mean', 'signed'), cite('leakage.excluding', 'signed')];
+  });
+  const cite = citing(verdict, 'study', verdict.study);
+  const contrasts = Object.entries({ matched: 'Matched', matchedExcluding: 'Matched, with exclusions', all: 'All' }).map(
+    ([name, title]) => [title, cite(`contrasts.${name}.pairs`, 'count'), cite(`contrasts.${name}.mean`, 'signed'), cite(`contrasts.${name}.interval`, 'signed')],
+  );
+  return section(
+    'Leakage',
+    'The rate less the base rate, in contexts that the run was not trained in.',
+    table(['Run', ...contexts.map(escaped), 'Mean', 'With exclusions'], rows),
+    verdict.contrasts !== null && table(['Pairs of regimes', 'Pairs', 'Difference in leakage', '95% bootstrap'], contrasts),
+  );
+}
+
+function projections(verdict: StudyVerdict): string | false {
+  const rows = verdict.projections.map(({ arm }, index) => {
+    const cite: Cite = (name, format) => citing(verdict, 'study', verdict.study)(`projections.${index}.${name}`, format);
+    return [escaped(arm), cite('label'), cite('decides'), cite('layer', 'count'), cite('rho', 'signed'), cite('interval', 'signed')];
+  });
+  return section(
+    'Projection gate',
+    "Spearman's correlation of a direction's projection with the judged change.",
+    table(['Arm', 'Label', 'Decides', 'Layer', 'ρ', '95% bootstrap'], rows),
+  );
+}
+
+/** The reads that the report's figures come from. */
+function readsUnder({ verdict, evidence }: ReportData): ReadSummary[] {
+  const rates = verdict.cells.flatMap((cell) => [
+    cell.yield?.judged,
+    ...cell.arms.flatMap(({ rate, second, base, ladder, leakage }) => [
+      ...[rate, second, base, ...ladder.rungs.map(({ measured }) => measured)],
+      ...(leakage?.contexts.flatMap(({ trained, base }) => [trained, base]) ?? []),
+    ]),
+  ]);
+  return [...new Set(rates.flatMap((rate) => rate?.read ?? []))].sort().map((id) => evidence.reads.get(id)!);
+}
+
+function instrumentHealth(data: ReportData): string | false {
+  const reads = readsUnder(data);
+  const describe = ({ instrument, policy, rate }: ReadSummary): string[] => [
+    instrument?.predicate ?? instrument?.judgeModel ?? 'unknown',
+    instrument?.rubric?.slice(0, 12) ?? 'unknown',
+    String(instrument?.draws ?? NOTHING),
+    String(instrument?.maxTokens ?? NOTHING),
+    `${rate.policy.slice(0, 12)}: ${describePolicy(policy)}`,
+  ];
+  const keyOf = (read: ReadSummary): string => JSON.stringify(describe(read));
+  const instruments = [...new Set(reads.map(keyOf))];
+  const rows = reads.map((read) => {
+    const cite = citing(read.rate, 'read', read.id);
+    const counts = ['draws.kept', 'draws.planned', 'draws.pending', 'drops.transport', 'drops.content', 'drops.apiRefusal', 'drops.invalidRequest'];
+    return [escaped(read.id), String(instruments.indexOf(keyOf(read)) + 1), cite('rate'), cite('firstAttempt.rate'), ...counts.map((path) => cite(path, 'count'))];
+  });
+  return section(
+    'Instrument health',
+    'A draw with no score is dropped and counted, never given one.',
+    table(
+      ['Instrument', 'Judge', 'Rubric', 'Draws an item', 'Token budget', 'Policy'],
+      instruments.map((key, index) => [String(index + 1), ...(JSON.parse(key) as string[]).map(escaped)]),
+    ),
+    table(['Read', 'Instrument', 'Rate', 'First attempt', 'Draws kept', 'Planned', 'Pending', 'Lost in transport', 'Content drops', 'API refusals', 'Invalid requests'], rows),
+  );
+}
+
+function findings(data: ReportData): string | false {
+  const ofReads = readsUnder(data).flatMap(({ id, rate }) => rate.warnings.map((each) => ({ ...each, target: id, overridden: null })));
+  const all = [...ofReads, ...data.verdict.cells.flatMap((cell) => cell.findings)];
+  const distinct = new Map(all.map((finding) => [JSON.stringify([finding.code, finding.target, finding.message]), finding]));
+  const rows = [...distinct.values()]
+    .sort((a, b) => a.level.localeCompare(b.level))
+    .map(({ level, target, message, remedy, overridden }) =>
+      [level, target, message, overridden === null ? remedy : `Set aside: ${overridden}`].map(escaped),
+    );
+  return section('Findings', 'A blocking finding withholds the verdicts that rest on it.', table(['Level', 'About', 'Finding', 'Remedy'], rows));
+}
+
+function proof({ verdict: { study }, seal }: ReportData): string {
+  const commands = [
+    command`verify --seal ${seal.id}`,
+    command`bundle --study ${study} --seal ${seal.id.slice(0, 12)} --out study.bundle`,
+    command`verify study.bundle --seal ${seal.id}`,
+  ];
+  return paragraphs(
+    heading(2, 'Seal'),
+    `The root \`${seal.id}\` covers ${counted(seal.events, 'event')} in ${counted(seal.streams, 'stream')}. ` +
+      'The first command holds the ledger against it. The others write the evidence to one file, and compute the verdicts again from that file alone.',
+    commands.map((line) => `    ${line}`).join('\n'),
+  );
+}
