@@ -1,5 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join, parse } from 'node:path';
+import { Readable } from 'node:stream';
 import { type Command, Option } from 'commander';
 import { LedgerError } from '../../events/errors';
 import { counted } from '../../projections/finding';
@@ -54,10 +55,10 @@ async function report(ledger: Ledger, options: ReportOptions, study: string): Pr
     figures.set(join(folder, `${name}.svg`), svg);
     return `<${encodeURIComponent(parse(folder).base)}/${name}.svg>`;
   };
-  await writeOut(out, [format === 'html' ? reportHtml(data) : reportMarkdown(data, place)]);
+  await writeOut(Readable.from(format === 'html' ? reportHtml(data) : reportMarkdown(data, place)), out);
   for (const [file, svg] of figures) {
     await mkdir(folder, { recursive: true }).catch((error) => Promise.reject(fileError('write', folder, error)));
-    await writeOut(file, [svg]);
+    await writeOut(Readable.from(svg), file);
   }
   const withFigures = figures.size > 0 ? `, with ${counted(figures.size, 'figure')} in ${folder},` : ',';
   show(options, { ...facts, files: [out, ...figures.keys()] }, () => `Wrote ${out}${withFigures} under the seal\n${facts.seal}`);

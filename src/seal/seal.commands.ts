@@ -99,7 +99,7 @@ async function bundle(ledger: Ledger, options: BundleOptions, read?: string): Pr
   await ledger.view(kind, id);
   const root = (await namedOrNewSeal(ledger, options.seal)).id;
   const { facts, text } = await bundleOf(ledger, streamName(kind, id), root, options.allReads);
-  await writeOut(options.out, text);
+  await writeOut(text, options.out === '-' ? undefined : options.out);
   const said = paragraphs(`Wrote ${describeSize(facts)} to ${options.out}, under the seal\n${root}`, describeCoverage(facts));
   if (options.out === '-') note(said);
   else show(options, { file: options.out, ...facts }, () => said);
