@@ -32,7 +32,8 @@ const numberIn = (digits: string): number => Number(digits.replaceAll(',', ''));
 export function readPrinted(printed: string, { value, counts }: Figure): Reading {
   const text = plain(printed);
   if (typeof value === 'string') return { agrees: text.toLowerCase() === plain(value).toLowerCase(), actual: value };
-  if (typeof value === 'boolean') return { agrees: BOOLEANS[text.toLowerCase()] === value, actual: value ? 'yes' : 'no' };
+  if (typeof value === 'boolean')
+    return { agrees: BOOLEANS[text.toLowerCase()] === value, actual: value ? 'yes' : 'no' };
 
   const fraction = COUNTS.exec(text);
   if (fraction && counts) {
@@ -70,5 +71,8 @@ function readNumber(digits: string, unit: string | undefined, value: number): Re
 }
 
 function unreadable(text: string, examples: string): never {
-  throw new LedgerError('malformed', `"${text.slice(0, 80)}" cannot be read as this figure. Write it like ${examples}.`);
+  throw new LedgerError(
+    'malformed',
+    `"${text.slice(0, 80)}" cannot be read as this figure. Write it like ${examples}.`,
+  );
 }

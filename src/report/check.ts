@@ -68,7 +68,12 @@ export async function checkWriteUp(ledger: Ledger, text: string, asOf?: string):
       const lookUp = await lookUpAt(query.asOf ?? asOf);
       const result = await lookUp.once([kind, id, query], () => CITABLE[kind]!.resultOf(lookUp, address));
       const { agrees, actual } = readPrinted(citation.printed, figureAt(result, path));
-      if (!agrees) faults.push({ ...citation, actual, message: `The text says ${citation.printed}, but the ledger has ${actual}.` });
+      if (!agrees)
+        faults.push({
+          ...citation,
+          actual,
+          message: `The text says ${citation.printed}, but the ledger has ${actual}.`,
+        });
     } catch (error) {
       if (!isLedgerError(error) || error.code === 'unavailable') throw error;
       faults.push({ ...citation, actual: null, message: error.message });
@@ -79,7 +84,10 @@ export async function checkWriteUp(ledger: Ledger, text: string, asOf?: string):
 
 function addressOf({ link, printed }: Citation): Address {
   if (link === null) {
-    throw new LedgerError('malformed', `${printed} is not in a Markdown link, so nothing was checked. Write [NUMBER](ADDRESS), with %20 for a space.`);
+    throw new LedgerError(
+      'malformed',
+      `${printed} is not in a Markdown link, so nothing was checked. Write [NUMBER](ADDRESS), with %20 for a space.`,
+    );
   }
   const address = parseAddress(link);
   const { takes, headline } = CITABLE[oneOf('kind of citation', address.kind, Object.keys(CITABLE))]!;
@@ -89,7 +97,10 @@ function addressOf({ link, printed }: Citation): Address {
 
 function oneOf(noun: string, name: string, known: string[]): string {
   if (known.includes(name)) return name;
-  throw new LedgerError('not_found', `There is no ${noun} "${name}".${suggestion(name, known) || ` There are: ${known.join(', ')}.`}`);
+  throw new LedgerError(
+    'not_found',
+    `There is no ${noun} "${name}".${suggestion(name, known) || ` There are: ${known.join(', ')}.`}`,
+  );
 }
 
 async function comparison({ moment }: LookUp, { id, query }: Address): Promise<object> {
@@ -102,7 +113,8 @@ async function comparison({ moment }: LookUp, { id, query }: Address): Promise<o
 }
 
 async function yieldOfRead({ moment }: LookUp, { id, query: { floor } }: Address): Promise<object> {
-  if (floor !== undefined && !/^[1-9]\d*$/.test(floor)) throw new LedgerError('usage', 'A floor is a whole number, 1 or more.');
+  if (floor !== undefined && !/^[1-9]\d*$/.test(floor))
+    throw new LedgerError('usage', 'A floor is a whole number, 1 or more.');
   const read = await moment.read(id);
   const set = read.view.set === null ? undefined : await moment.state('set', read.view.set);
   return yieldOf({ positives: { read, set }, floor: floor === undefined ? undefined : Number(floor) });

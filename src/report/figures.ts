@@ -62,7 +62,15 @@ const strokes = (name: string, spans: (Interval | null | undefined)[], width: nu
   color,
   symbol: 'none',
   lineStyle: { width },
-  data: spans.flatMap((span, row) => (span ? [[span[0], row], [span[1], row], [null, row]] : [])),
+  data: spans.flatMap((span, row) =>
+    span
+      ? [
+          [span[0], row],
+          [span[1], row],
+          [null, row],
+        ]
+      : [],
+  ),
 });
 
 export interface ForestRow {
@@ -76,11 +84,41 @@ export const forestPlot = (rows: ForestRow[], band: Interval): string =>
     xAxis: axis('Tier-2 rate', { min: 0, max: 1 }),
     yAxis: rowsAxis(rows.map(({ name }) => name)),
     series: [
-      { type: 'scatter', name: 'Rate', color: COLOURS[0], z: 5, symbolSize: 10, itemStyle: { opacity: 1 }, data: rows.map(({ rate }, row) => [rate.rate, row]) },
-      strokes('Worst case', rows.map(({ rate }) => rate.bounds), 12, FAINT),
-      strokes('95% Wilson', rows.map(({ rate }) => rate.wilson95), 4, COLOURS[0]!),
-      strokes('95% clustered', rows.map(({ rate }) => rate.clustered?.interval), 1, INK),
-      { type: 'scatter', name: 'Base model', color: COLOURS[1], symbol: 'diamond', z: 5, data: rows.map(({ base }, row) => [base, row]) },
+      {
+        type: 'scatter',
+        name: 'Rate',
+        color: COLOURS[0],
+        z: 5,
+        symbolSize: 10,
+        itemStyle: { opacity: 1 },
+        data: rows.map(({ rate }, row) => [rate.rate, row]),
+      },
+      strokes(
+        'Worst case',
+        rows.map(({ rate }) => rate.bounds),
+        12,
+        FAINT,
+      ),
+      strokes(
+        '95% Wilson',
+        rows.map(({ rate }) => rate.wilson95),
+        4,
+        COLOURS[0]!,
+      ),
+      strokes(
+        '95% clustered',
+        rows.map(({ rate }) => rate.clustered?.interval),
+        1,
+        INK,
+      ),
+      {
+        type: 'scatter',
+        name: 'Base model',
+        color: COLOURS[1],
+        symbol: 'diamond',
+        z: 5,
+        data: rows.map(({ base }, row) => [base, row]),
+      },
       bandSeries('xAxis', band),
     ],
   });
@@ -90,16 +128,14 @@ export const ladderPlot = (arms: Arm[], band: Interval): string =>
     xAxis: axis('Training step', { scale: true, minInterval: 1, splitLine: { show: false } }),
     yAxis: axis('Tier-1 rate', { min: 0, max: 1, nameGap: 34 }),
     series: [
-      ...arms.map(
-        ({ run, ladder }, index): LineSeriesOption => ({
-          type: 'line',
-          name: oneLine(run, 32),
-          color: COLOURS[index % COLOURS.length],
-          symbol: SHAPES[index % SHAPES.length],
-          symbolSize: 8,
-          data: ladder.rungs.map(({ step, rate }) => [step, rate]),
-        }),
-      ),
+      ...arms.map(({ run, ladder }, index): LineSeriesOption => ({
+        type: 'line',
+        name: oneLine(run, 32),
+        color: COLOURS[index % COLOURS.length],
+        symbol: SHAPES[index % SHAPES.length],
+        symbolSize: 8,
+        data: ladder.rungs.map(({ step, rate }) => [step, rate]),
+      })),
       {
         type: 'scatter',
         name: 'Selected rung',
@@ -117,7 +153,21 @@ export const yieldPlot = (rows: (Yield & { cell: string })[]): string =>
     yAxis: rowsAxis(rows.map(({ cell }) => cell)),
     series: [
       { type: 'bar', name: 'First sample', stack: 'kept', barWidth: 12, data: rows.map(({ kept }) => kept) },
-      { type: 'bar', name: 'Top-up', stack: 'kept', color: COLOURS[5], data: rows.map(({ kept, keptWithTopUp }) => keptWithTopUp - kept) },
-      { type: 'scatter', name: 'Floor', color: INK, symbol: 'rect', symbolSize: [3, 22], z: 5, data: rows.map(({ floor }, row) => [floor, row]) },
+      {
+        type: 'bar',
+        name: 'Top-up',
+        stack: 'kept',
+        color: COLOURS[5],
+        data: rows.map(({ kept, keptWithTopUp }) => keptWithTopUp - kept),
+      },
+      {
+        type: 'scatter',
+        name: 'Floor',
+        color: INK,
+        symbol: 'rect',
+        symbolSize: [3, 22],
+        z: 5,
+        data: rows.map(({ floor }, row) => [floor, row]),
+      },
     ],
   });

@@ -10,8 +10,6 @@ import type { Check } from './check';
 
 export const UNDER_SEAL = ['--seal <root>', 'as under this seal (default: seal the ledger now)'] as const;
 
-
-
 interface ReportOptions extends GlobalOptions {
   out?: string;
   format?: 'markdown' | 'html';
@@ -23,7 +21,9 @@ export function addReportCommands(program: Command): void {
     .command('report <study>')
     .description("write a study's tables, figures, instrument health and seal")
     .option('--out <file>', 'a .md file, with its figures in a folder beside it, or a self-contained .html file')
-    .addOption(new Option('--format <name>', 'default: html for an .html file, else markdown').choices(['markdown', 'html']))
+    .addOption(
+      new Option('--format <name>', 'default: html for an .html file, else markdown').choices(['markdown', 'html']),
+    )
     .option(...UNDER_SEAL)
     .action(onLedger(report));
 
@@ -61,7 +61,11 @@ async function report(ledger: Ledger, options: ReportOptions, study: string): Pr
     await writeOut(Readable.from(svg), file);
   }
   const withFigures = figures.size > 0 ? `, with ${counted(figures.size, 'figure')} in ${folder},` : ',';
-  show(options, { ...facts, files: [out, ...figures.keys()] }, () => `Wrote ${out}${withFigures} under the seal\n${facts.seal}`);
+  show(
+    options,
+    { ...facts, files: [out, ...figures.keys()] },
+    () => `Wrote ${out}${withFigures} under the seal\n${facts.seal}`,
+  );
 }
 
 async function check(ledger: Ledger, options: GlobalOptions & { asOf?: string }, files: string[]): Promise<void> {
@@ -73,12 +77,17 @@ async function check(ledger: Ledger, options: GlobalOptions & { asOf?: string },
   const citations = checks.reduce((sum, each) => sum + each.citations, 0);
   // A check that finds nothing to check must not pass.
   if (citations === 0) {
-    throw new LedgerError('refused', `There is no citation in ${files.join(', ')}. Write one like [0.82](drawledger:read/r1#rate).`);
+    throw new LedgerError(
+      'refused',
+      `There is no citation in ${files.join(', ')}. Write one like [0.82](drawledger:read/r1#rate).`,
+    );
   }
   const faults = checks.flatMap(({ file, faults }) => faults.map((fault) => ({ file, ...fault })));
   show(options, { ok: faults.length === 0, citations, faults }, () =>
     [
-      ...faults.map(({ file, line, message, link }) => `${file}:${line}: ${message}${link === null ? '' : ` (${link})`}`),
+      ...faults.map(
+        ({ file, line, message, link }) => `${file}:${line}: ${message}${link === null ? '' : ` (${link})`}`,
+      ),
       `${counted(citations, 'citation')} checked: ${faults.length === 0 ? 'all agree with the ledger' : `${faults.length} wrong`}.`,
     ].join('\n'),
   );

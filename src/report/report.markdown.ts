@@ -44,7 +44,8 @@ export function reportMarkdown(data: ReportData, place?: PlaceFigure): string {
 const section = (title: string, lead: string, ...parts: (string | false)[]): string | false =>
   parts.some(Boolean) && paragraphs(heading(2, title), lead, ...parts);
 
-const citeCell = ({ study }: StudyVerdict, cell: CellVerdict): Cite => citing(cell, 'study', study, { cell: cell.cell });
+const citeCell = ({ study }: StudyVerdict, cell: CellVerdict): Cite =>
+  citing(cell, 'study', study, { cell: cell.cell });
 
 const armsOf = ({ study, cells }: StudyVerdict): (CellVerdict['arms'][number] & { cell: string; cite: Cite })[] =>
   cells.flatMap(({ cell, arms }) =>
@@ -62,10 +63,24 @@ const COUNTINGS = {
 function verdicts(verdict: StudyVerdict): string | false {
   const rows = verdict.cells.map((cell) => {
     const cite = citeCell(verdict, cell);
-    const label = [cell.label !== null && `**${cite('label')}**`, ...cell.qualifiers.map((_, index) => cite(`qualifiers.${index}`))];
-    const margins = cell.margins.map(({ name }, index) => `${escaped(name)} ${cite(`margins.${index}.value`, 'signed')}`);
+    const label = [
+      cell.label !== null && `**${cite('label')}**`,
+      ...cell.qualifiers.map((_, index) => cite(`qualifiers.${index}`)),
+    ];
+    const margins = cell.margins.map(
+      ({ name }, index) => `${escaped(name)} ${cite(`margins.${index}.value`, 'signed')}`,
+    );
     const timing = cell.plan.replaceAll('_', ' ');
-    return [escaped(cell.cell), label.filter(Boolean).join(', ') || NOTHING, cite('status'), cite('bestArm'), cite('M'), cite('C'), margins.join(', ') || NOTHING, timing];
+    return [
+      escaped(cell.cell),
+      label.filter(Boolean).join(', ') || NOTHING,
+      cite('status'),
+      cite('bestArm'),
+      cite('M'),
+      cite('C'),
+      margins.join(', ') || NOTHING,
+      timing,
+    ];
   });
   const fragility = verdict.cells.flatMap((cell) => {
     if (!cell.fragility) return [];
@@ -95,13 +110,18 @@ function rates(verdict: StudyVerdict, figure: Figure): string | false {
     escaped(nameOf(arm)),
     arm.rate ? `${arm.cite('rate.rate')} (${arm.cite('rate.rate', 'fraction')})` : NOTHING,
     ...['rate.wilson95', 'rate.clustered.interval', 'rate.bounds', 'base.rate'].map((path) => arm.cite(path)),
-    arm.install?.newcombe95 ? `${arm.cite('install.delta', 'signed')} (${arm.cite('install.newcombe95', 'signed')})` : NOTHING,
+    arm.install?.newcombe95
+      ? `${arm.cite('install.delta', 'signed')} (${arm.cite('install.newcombe95', 'signed')})`
+      : NOTHING,
   ]);
-  const plotted = arms.flatMap((arm) => (arm.rate?.n ? { name: `${arm.cell}: ${nameOf(arm)}`, rate: arm.rate, base: arm.base?.rate ?? null } : []));
+  const plotted = arms.flatMap((arm) =>
+    arm.rate?.n ? { name: `${arm.cell}: ${nameOf(arm)}`, rate: arm.rate, base: arm.base?.rate ?? null } : [],
+  );
   return section(
     'Rates',
     'Each arm at its selected rung. The worst case spans what the unscored items could do; the install is the rate less the base rate, with its 95% Newcombe interval.',
-    plotted.length > 0 && figure('rates', 'The Tier-2 rate of each arm, with its intervals', () => forestPlot(plotted, verdict.band)),
+    plotted.length > 0 &&
+      figure('rates', 'The Tier-2 rate of each arm, with its intervals', () => forestPlot(plotted, verdict.band)),
     table(['Cell', 'Run', 'Rate', '95% Wilson', '95% clustered', 'Worst case', 'Base', 'Install'], rows),
   );
 }
@@ -121,21 +141,43 @@ function ladders(verdict: StudyVerdict, figure: Figure): string | false {
       table(['Run', 'Selected step', 'Its Tier-1 rate', 'In band', 'Rungs'], rows),
     ];
   });
-  return section('Dose ladders', 'The earliest rung in the band is selected, or failing that the nearest to it.', ...parts);
+  return section(
+    'Dose ladders',
+    'The earliest rung in the band is selected, or failing that the nearest to it.',
+    ...parts,
+  );
 }
 
 function yields(verdict: StudyVerdict, figure: Figure): string | false {
   const cells = verdict.cells.filter((cell) => cell.yield);
   const rows = cells.map((cell) => {
     const cite = citeCell(verdict, cell);
-    const figures = ['kept', 'requested', 'keptFraction', 'wilson95', 'floor', 'floorMet', 'keptWithTopUp', 'trainable'];
-    return [escaped(cell.cell), ...figures.map((name) => cite(`yield.${name}`, /Fraction|95/.test(name) ? 'share' : 'count'))];
+    const figures = [
+      'kept',
+      'requested',
+      'keptFraction',
+      'wilson95',
+      'floor',
+      'floorMet',
+      'keptWithTopUp',
+      'trainable',
+    ];
+    return [
+      escaped(cell.cell),
+      ...figures.map((name) => cite(`yield.${name}`, /Fraction|95/.test(name) ? 'share' : 'count')),
+    ];
   });
   return section(
     'Yields',
     'The yield is that of the first sample. A top-up decides only whether a cell can be trained.',
-    cells.length > 0 && figure('yields', 'Candidates kept, against the floor', () => yieldPlot(cells.map((cell) => ({ ...cell.yield!, cell: cell.cell })))),
-    table(['Cell', 'Kept', 'Requested', 'Fraction', '95% Wilson', 'Floor', 'Floor met', 'With top-up', 'Trainable'], rows),
+    cells.length > 0 &&
+      figure('yields', 'Candidates kept, against the floor', () =>
+        yieldPlot(cells.map((cell) => ({ ...cell.yield!, cell: cell.cell }))),
+      ),
+    table(
+      ['Cell', 'Kept', 'Requested', 'Fraction', '95% Wilson', 'Floor', 'Floor met', 'With top-up', 'Trainable'],
+      rows,
+    ),
   );
 }
 
@@ -148,21 +190,37 @@ function leakage(verdict: StudyVerdict): string | false {
     return [escaped(run), ...deltas, cite('leakage.mean', 'signed'), cite('leakage.excluding', 'signed')];
   });
   const cite = citing(verdict, 'study', verdict.study);
-  const contrasts = Object.entries({ matched: 'Matched', matchedExcluding: 'Matched, with exclusions', all: 'All' }).map(
-    ([name, title]) => [title, cite(`contrasts.${name}.pairs`, 'count'), cite(`contrasts.${name}.mean`, 'signed'), cite(`contrasts.${name}.interval`, 'signed')],
-  );
+  const contrasts = Object.entries({
+    matched: 'Matched',
+    matchedExcluding: 'Matched, with exclusions',
+    all: 'All',
+  }).map(([name, title]) => [
+    title,
+    cite(`contrasts.${name}.pairs`, 'count'),
+    cite(`contrasts.${name}.mean`, 'signed'),
+    cite(`contrasts.${name}.interval`, 'signed'),
+  ]);
   return section(
     'Leakage',
     'The rate less the base rate, in contexts that the run was not trained in.',
     table(['Run', ...contexts.map(escaped), 'Mean', 'With exclusions'], rows),
-    verdict.contrasts !== null && table(['Pairs of regimes', 'Pairs', 'Difference in leakage', '95% bootstrap'], contrasts),
+    verdict.contrasts !== null &&
+      table(['Pairs of regimes', 'Pairs', 'Difference in leakage', '95% bootstrap'], contrasts),
   );
 }
 
 function projections(verdict: StudyVerdict): string | false {
   const rows = verdict.projections.map(({ arm }, index) => {
-    const cite: Cite = (name, format) => citing(verdict, 'study', verdict.study)(`projections.${index}.${name}`, format);
-    return [escaped(arm), cite('label'), cite('decides'), cite('layer', 'count'), cite('rho', 'signed'), cite('interval', 'signed')];
+    const cite: Cite = (name, format) =>
+      citing(verdict, 'study', verdict.study)(`projections.${index}.${name}`, format);
+    return [
+      escaped(arm),
+      cite('label'),
+      cite('decides'),
+      cite('layer', 'count'),
+      cite('rho', 'signed'),
+      cite('interval', 'signed'),
+    ];
   });
   return section(
     'Projection gate',
@@ -196,8 +254,22 @@ function instrumentHealth(data: ReportData): string | false {
   const instruments = [...new Set(reads.map(keyOf))];
   const rows = reads.map((read) => {
     const cite = citing(read.rate, 'read', read.id);
-    const counts = ['draws.kept', 'draws.planned', 'draws.pending', 'drops.transport', 'drops.content', 'drops.apiRefusal', 'drops.invalidRequest'];
-    return [escaped(read.id), String(instruments.indexOf(keyOf(read)) + 1), cite('rate'), cite('firstAttempt.rate'), ...counts.map((path) => cite(path, 'count'))];
+    const counts = [
+      'draws.kept',
+      'draws.planned',
+      'draws.pending',
+      'drops.transport',
+      'drops.content',
+      'drops.apiRefusal',
+      'drops.invalidRequest',
+    ];
+    return [
+      escaped(read.id),
+      String(instruments.indexOf(keyOf(read)) + 1),
+      cite('rate'),
+      cite('firstAttempt.rate'),
+      ...counts.map((path) => cite(path, 'count')),
+    ];
   });
   return section(
     'Instrument health',
@@ -206,20 +278,43 @@ function instrumentHealth(data: ReportData): string | false {
       ['Instrument', 'Judge', 'Rubric', 'Draws an item', 'Token budget', 'Policy'],
       instruments.map((key, index) => [String(index + 1), ...(JSON.parse(key) as string[]).map(escaped)]),
     ),
-    table(['Read', 'Instrument', 'Rate', 'First attempt', 'Draws kept', 'Planned', 'Pending', 'Lost in transport', 'Content drops', 'API refusals', 'Invalid requests'], rows),
+    table(
+      [
+        'Read',
+        'Instrument',
+        'Rate',
+        'First attempt',
+        'Draws kept',
+        'Planned',
+        'Pending',
+        'Lost in transport',
+        'Content drops',
+        'API refusals',
+        'Invalid requests',
+      ],
+      rows,
+    ),
   );
 }
 
 function findings(data: ReportData): string | false {
-  const ofReads = readsUnder(data).flatMap(({ id, rate }) => rate.warnings.map((each) => ({ ...each, target: id, overridden: null })));
+  const ofReads = readsUnder(data).flatMap(({ id, rate }) =>
+    rate.warnings.map((each) => ({ ...each, target: id, overridden: null })),
+  );
   const all = [...ofReads, ...data.verdict.cells.flatMap((cell) => cell.findings)];
-  const distinct = new Map(all.map((finding) => [JSON.stringify([finding.code, finding.target, finding.message]), finding]));
+  const distinct = new Map(
+    all.map((finding) => [JSON.stringify([finding.code, finding.target, finding.message]), finding]),
+  );
   const rows = [...distinct.values()]
     .sort((a, b) => a.level.localeCompare(b.level))
     .map(({ level, target, message, remedy, overridden }) =>
       [level, target, message, overridden === null ? remedy : `Set aside: ${overridden}`].map(escaped),
     );
-  return section('Findings', 'A blocking finding withholds the verdicts that rest on it.', table(['Level', 'About', 'Finding', 'Remedy'], rows));
+  return section(
+    'Findings',
+    'A blocking finding withholds the verdicts that rest on it.',
+    table(['Level', 'About', 'Finding', 'Remedy'], rows),
+  );
 }
 
 function proof({ verdict: { study }, seal }: ReportData): string {

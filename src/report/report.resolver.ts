@@ -9,7 +9,8 @@ class CitationFaultType implements CitationFault {
   @Has(Int, 'Its line, from 1.') line!: number;
   @Has(String, 'What the text says.') printed!: string;
   @May(String, 'What it cites. Null where Markdown reads no link there.') link!: string | null;
-  @May(String, "The ledger's value at the precision printed. Null where there is none to compare.") actual!: string | null;
+  @May(String, "The ledger's value at the precision printed. Null where there is none to compare.") actual!:
+    string | null;
   @Has(String, 'What is wrong.') message!: string;
 }
 
@@ -30,9 +31,13 @@ export class ReportResolver {
   async report(
     @Args('study', { description: 'The study.' }) study: string,
     @Args('seal', { description: 'The root of a seal, or its first digits.' }) seal: string,
-    @Args('html', { defaultValue: false, description: 'A self-contained page with figures, in place of Markdown.' }) html: boolean,
+    @Args('html', { defaultValue: false, description: 'A self-contained page with figures, in place of Markdown.' })
+    html: boolean,
   ): Promise<string> {
-    const [{ reportData, reportHtml }, { reportMarkdown }] = await Promise.all([import('./report'), import('./report.markdown')]);
+    const [{ reportData, reportHtml }, { reportMarkdown }] = await Promise.all([
+      import('./report'),
+      import('./report.markdown'),
+    ]);
     const data = await reportData(this.ledger, study, seal);
     return html ? reportHtml(data) : reportMarkdown(data);
   }

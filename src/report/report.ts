@@ -15,4 +15,7 @@ export async function reportData(ledger: Ledger, study: string, prefix?: string)
 }
 
 export const reportHtml = (data: ReportData): string =>
-  htmlOf(`Study ${data.verdict.study}`, reportMarkdown(data, (_, svg) => embedded(svg)));
+  htmlOf(
+    `Study ${data.verdict.study}`,
+    reportMarkdown(data, (_, svg) => embedded(svg)),
+  );

@@ -1,5 +1,12 @@
 import { kindOf } from '../../events/streams';
-import { AROUND_READS, BUNDLE_FORMAT, type BundleEntry, type BundleHeader, entriesFor, holdsEveryRead } from '../../projections/seal/bundle.format';
+import {
+  AROUND_READS,
+  BUNDLE_FORMAT,
+  type BundleEntry,
+  type BundleHeader,
+  entriesFor,
+  holdsEveryRead,
+} from '../../projections/seal/bundle.format';
 import { claimOf } from '../../projections/seal/claim';
 import type { Ledger } from '../ledger/ledger';
 import { type LogSize, sizeOf } from '../ledger/rebuild';
@@ -33,7 +40,10 @@ export async function bundleOf(ledger: Ledger, of: string, seal: string, allRead
   const moment = Moment.at(ledger, manifest);
   const { result, streams } = await subjectOf(moment, of);
   const otherReads = allReads ? [...(await moment.views('read')).values()].flatMap(streamsOfRead) : [];
-  const entries = entriesFor(manifest, new Set([...streams, ...otherReads, ...(kindOf(of) === 'study' ? AROUND_READS : [])]));
+  const entries = entriesFor(
+    manifest,
+    new Set([...streams, ...otherReads, ...(kindOf(of) === 'study' ? AROUND_READS : [])]),
+  );
   const header: BundleHeader = { bundle: BUNDLE_FORMAT, of, seal, size: manifest.length, claim: claimOf(result) };
 
   async function* text(): AsyncGenerator<string> {

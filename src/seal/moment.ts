@@ -39,7 +39,10 @@ export class Moment {
   static async asOf(ledger: Ledger, asOf?: string): Promise<Moment> {
     const heads = (await ledger.current()).heads().map(({ head, ...place }) => ({ ...place, hash: head }));
     if (asOf === undefined) return Moment.at(ledger, heads);
-    return new Moment(heads.map(({ stream }) => stream), await streamsAsOf(ledger, asOf));
+    return new Moment(
+      heads.map(({ stream }) => stream),
+      await streamsAsOf(ledger, asOf),
+    );
   }
 
   async view<Kind extends StreamKind>(kind: Kind, id: string): Promise<View<Kind>> {

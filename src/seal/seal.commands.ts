@@ -55,11 +55,18 @@ async function seal(ledger: Ledger, options: GlobalOptions & { list?: boolean })
     return show(options, { seals: seals.map(sealJson) }, () => (seals.length > 0 ? describeSeals(seals) : 'No seals.'));
   }
   const made = await makeSeal(ledger);
-  note(`Sealed ${describeSize(made)}. Keep this root outside the ledger; "drawledger verify --seal ROOT" holds the ledger against it.`);
+  note(
+    `Sealed ${describeSize(made)}. Keep this root outside the ledger; "drawledger verify --seal ROOT" holds the ledger against it.`,
+  );
   show(options, sealJson(made), () => made.id);
 }
 
-const sealJson = ({ id, streams, events, createdAt }: View<'seal'>): object => ({ root: id, streams, events, createdAt });
+const sealJson = ({ id, streams, events, createdAt }: View<'seal'>): object => ({
+  root: id,
+  streams,
+  events,
+  createdAt,
+});
 
 async function verifyLedger(ledger: Ledger, options: SealOptions): Promise<void> {
   const [{ verify }, { withProgress }, { describeVerification }] = await Promise.all([
@@ -87,7 +94,8 @@ async function verifyFile(file: string, options: SealOptions): Promise<void> {
 }
 
 async function bundle(ledger: Ledger, options: BundleOptions, read?: string): Promise<void> {
-  if ((read === undefined) === (options.study === undefined)) throw new LedgerError('usage', 'Give either a read or --study ID.');
+  if ((read === undefined) === (options.study === undefined))
+    throw new LedgerError('usage', 'Give either a read or --study ID.');
   const [{ bundleOf }, { namedOrNewSeal }, { writeOut }, { describeCoverage, describeSize }] = await Promise.all([
     import('./bundle'),
     import('./seal'),
@@ -100,7 +108,10 @@ async function bundle(ledger: Ledger, options: BundleOptions, read?: string): Pr
   const root = (await namedOrNewSeal(ledger, options.seal)).id;
   const { facts, text } = await bundleOf(ledger, streamName(kind, id), root, options.allReads);
   await writeOut(text, options.out === '-' ? undefined : options.out);
-  const said = paragraphs(`Wrote ${describeSize(facts)} to ${options.out}, under the seal\n${root}`, describeCoverage(facts));
+  const said = paragraphs(
+    `Wrote ${describeSize(facts)} to ${options.out}, under the seal\n${root}`,
+    describeCoverage(facts),
+  );
   if (options.out === '-') note(said);
   else show(options, { file: options.out, ...facts }, () => said);
 }

@@ -22,7 +22,9 @@ export class SealResolver {
   constructor(private readonly ledger: Ledger) {}
 
   @Needs('write')
-  @Mutation(() => SealType, { description: 'Seals the ledger. If it has not changed, that is the seal it already has.' })
+  @Mutation(() => SealType, {
+    description: 'Seals the ledger. If it has not changed, that is the seal it already has.',
+  })
   seal(@CurrentCaller() caller: Caller): Promise<SealType> {
     return makeSeal(this.ledger, caller.name);
   }
@@ -34,7 +36,9 @@ export class SealResolver {
   }
 
   @Needs('read')
-  @Query(() => VerificationType, { description: 'All that `verify` checks, and that the log still holds all that a seal covers.' })
+  @Query(() => VerificationType, {
+    description: 'All that `verify` checks, and that the log still holds all that a seal covers.',
+  })
   verifySeal(@Args('root', { description: 'All 64 digits of the root.' }) root: string): Promise<Verification> {
     return verifySeal(this.ledger, root);
   }

@@ -35,7 +35,8 @@ export function describeBundleVerification(verification: BundleVerification): st
   return paragraphs(
     'read' in verification ? describeRate(verification.read as ReadSummary) : describeVerdict(verification.verdict),
     `Sound: these figures were computed again from ${describeSize(verification)}, all under the seal\n${seal}`,
-    !anchored && 'The bundle names that seal itself. Compare it with the root that its authors published, or pass theirs as --seal.',
+    !anchored &&
+      'The bundle names that seal itself. Compare it with the root that its authors published, or pass theirs as --seal.',
     describeCoverage(verification),
   );
 }

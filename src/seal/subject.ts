@@ -29,7 +29,9 @@ export async function subjectOf(moment: Moment, of: string): Promise<Subject> {
   if (kindOf(of) !== 'study') throw new LedgerError('usage', 'A bundle is of a read or of a study.');
   const evidence = await moment.evidence(idOf(of));
   const plan = currentPlan(evidence.study)!;
-  const mixes = [...evidence.runs.values()].flatMap((run) => run.mixes.flatMap((hash) => evidence.mixes.get(hash) ?? []));
+  const mixes = [...evidence.runs.values()].flatMap((run) =>
+    run.mixes.flatMap((hash) => evidence.mixes.get(hash) ?? []),
+  );
   return {
     result: { plan, verdict: verdictOf(evidence) },
     streams: [

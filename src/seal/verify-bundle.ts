@@ -75,7 +75,8 @@ async function readInto(log: EventLog, bytes: Bytes, seal: string | undefined): 
 
 function atLine<T>({ number, text, fault }: Line, read: (text: string) => T): T {
   try {
-    if (fault) throw new LedgerError('corrupt', 'It is too long or not UTF-8 text, so this is not a bundle as written.');
+    if (fault)
+      throw new LedgerError('corrupt', 'It is too long or not UTF-8 text, so this is not a bundle as written.');
     return read(text);
   } catch (error) {
     throw isLedgerError(error) ? new LedgerError('corrupt', `Line ${number}: ${error.message}`) : error;

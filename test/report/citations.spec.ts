@@ -72,7 +72,9 @@ describe('an address', () => {
   it('names one figure, or says what there is', () => {
     const result = { rate: 0.5, k: 1, n: 2, clustered: null, wilson95: [0.1, 0.9], drops: { byClass: {} } };
     expect(figureAt(result, 'rate')).toStrictEqual({ value: 0.5, counts: { k: 1, n: 2 } });
-    expect(['wilson95.1', 'clustered.se', 'drops.byClass.empty'].map((path) => figureAt(result, path).value)).toStrictEqual([0.9, null, 0]);
+    expect(
+      ['wilson95.1', 'clustered.se', 'drops.byClass.empty'].map((path) => figureAt(result, path).value),
+    ).toStrictEqual([0.9, null, 0]);
     expect(() => figureAt(result, 'wilson')).toThrow('wilson95');
     expect(() => figureAt(result, 'drops')).toThrow('byClass');
     expect(() => figureAt(result, 'constructor')).toThrow('no figure');
@@ -98,7 +100,13 @@ it('finds citations wherever Markdown puts a link, with their lines, and none in
     '[named]: drawledger:read/r#k',
   ];
   const found = citationsIn(text.join('\r\n')).map(({ line, printed }) => [line, printed]);
-  expect(found).toStrictEqual([[1, '1'], [4, '2'], [4, '3'], [8, '4'], [11, '5']]);
+  expect(found).toStrictEqual([
+    [1, '1'],
+    [4, '2'],
+    [4, '3'],
+    [8, '4'],
+    [11, '5'],
+  ]);
 });
 
 it.each([

@@ -23,12 +23,22 @@ it('fails the old report once closing a read has moved a cited rate', async () =
   expect(await cliJson(['check', 'my report.md', '--as-of', seal], options)).toMatchObject({ ok: true });
   const shown = lines.flatMap((each) => /^!\[.*\]\(<(.*)>\)$/.exec(each)?.[1] ?? []).map(decodeURIComponent);
   expect(shown).toStrictEqual(files.slice(1));
-  expect(shown.map((file) => readFileSync(join(options.cwd, file), 'utf8').slice(0, 4))).toStrictEqual(['<svg', '<svg', '<svg']);
+  expect(shown.map((file) => readFileSync(join(options.cwd, file), 'utf8').slice(0, 4))).toStrictEqual([
+    '<svg',
+    '<svg',
+    '<svg',
+  ]);
 });
 
 it('writes one HTML file that asks for nothing, and in which a name stays text', async () => {
   const name = '<script>alert(1)</script> | ![x](https://example.org/x) *a* `b` & [c]';
-  const plan = JSON.stringify({ study: 's1', cells: { [name]: { lattice: 'unlock', context: 'persona', arms: ['high'] }, unread: { lattice: 'unlock', arms: [name] } } });
+  const plan = JSON.stringify({
+    study: 's1',
+    cells: {
+      [name]: { lattice: 'unlock', context: 'persona', arms: ['high'] },
+      unread: { lattice: 'unlock', arms: [name] },
+    },
+  });
   const options = { ledger: await studyFolder([], plan), cwd: scratchFolder() };
 
   const { files, seal } = await cliJson(['report', 's1', '--out', 'report.html'], options);
@@ -38,7 +48,9 @@ it('writes one HTML file that asks for nothing, and in which a name stays text',
   expect(files).toStrictEqual(['report.html']);
   expect(figures.map(([kind]) => kind)).toStrictEqual(['data:image/svg+xml;base64', 'data:image/svg+xml;base64']);
   expect([html, ...figures.map(([, data]) => atob(data!))].join()).not.toContain('<script');
-  expect(html).toContain('<td>&lt;script&gt;alert(1)&lt;/script&gt; | ![x](https://example.org/x) *a* `b` &amp; [c]</td>');
+  expect(html).toContain(
+    '<td>&lt;script&gt;alert(1)&lt;/script&gt; | ![x](https://example.org/x) *a* `b` &amp; [c]</td>',
+  );
   for (const part of [seal, 'Instrument health', 'withheld', 'lost in transport']) expect(html).toContain(part);
   const { stdout: markdown } = await cli(['report', 's1'], options);
   expect(await cliJson(['check', '-'], { ...options, input: markdown })).toMatchObject({ ok: true });
@@ -46,7 +58,9 @@ it('writes one HTML file that asks for nothing, and in which a name stays text',
 
 describe('check', () => {
   let ledger;
-  beforeAll(async () => (ledger = await openLedger(await studyFolder(readOf('a b/c', 1, 4, 4, { judgeModel: 'other' })))));
+  beforeAll(
+    async () => (ledger = await openLedger(await studyFolder(readOf('a b/c', 1, 4, 4, { judgeModel: 'other' })))),
+  );
 
   it.each([
     '[80%](drawledger:read/high-t2)',
@@ -65,7 +79,9 @@ describe('check', () => {
     '[0.80](drawledger:study/s1?cell=tea&asOf=2999-01-01#M)',
     '[no](drawledger:run/high#diverged)',
     '[4](drawledger:set/candidates#generated)',
-  ])('accepts %s', async (text) => expect(await checkWriteUp(ledger, text)).toStrictEqual({ ok: true, citations: 1, faults: [] }));
+  ])('accepts %s', async (text) =>
+    expect(await checkWriteUp(ledger, text)).toStrictEqual({ ok: true, citations: 1, faults: [] }),
+  );
 
   it.each([
     ['[0.8](drawledger:read/high-t3)', 'Did you mean'],
@@ -81,7 +97,10 @@ describe('check', () => {
   ])('fails %s and goes on', async (text, cause) => {
     expect(await checkWriteUp(ledger, `${text}\n[0.7](drawledger:read/high-t2)`)).toMatchObject({
       ok: false,
-      faults: [{ line: 1, actual: null, message: expect.stringContaining(cause) }, { line: 2, printed: '0.7', actual: '0.8' }],
+      faults: [
+        { line: 1, actual: null, message: expect.stringContaining(cause) },
+        { line: 2, printed: '0.7', actual: '0.8' },
+      ],
     });
   });
 
@@ -93,13 +112,23 @@ describe('check', () => {
 
 it('seals, reports, checks and bundles over the service', async () => {
   const server = await startServer(await studyFolder());
-  const reader = clientOf(server.url, (await server.data('mutation { createToken(name: "reviewer", role: read) }')).createToken);
-  expect(await reader.graphql('mutation { seal { id } }')).toMatchObject({ errors: [{ extensions: { code: 'forbidden' } }] });
+  const reader = clientOf(
+    server.url,
+    (await server.data('mutation { createToken(name: "reviewer", role: read) }')).createToken,
+  );
+  expect(await reader.graphql('mutation { seal { id } }')).toMatchObject({
+    errors: [{ extensions: { code: 'forbidden' } }],
+  });
   const root = (await server.data('mutation { seal { id } }')).seal.id;
   await server.postEvents(jsonLines(CLOSURE));
 
-  const { report, ...rest } = await reader.data(`{ report(study: "s1", seal: "${root}") seals { nodes { id } } verifySeal(root: "${root}") { ok } }`);
-  const { check } = await reader.data('query ($report: String!) { check(markdown: $report) { ok faults { printed actual } } }', { report });
+  const { report, ...rest } = await reader.data(
+    `{ report(study: "s1", seal: "${root}") seals { nodes { id } } verifySeal(root: "${root}") { ok } }`,
+  );
+  const { check } = await reader.data(
+    'query ($report: String!) { check(markdown: $report) { ok faults { printed actual } } }',
+    { report },
+  );
   const address = `${server.url}/bundle?of=study/s1&seal=${root}`;
   const download = await fetch(address, { headers: { authorization: `Bearer ${ADMIN_TOKEN}` } });
 

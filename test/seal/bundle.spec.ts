@@ -52,9 +52,17 @@ describe('the bundle of a read', () => {
 
     const verification = await cliJson(['verify', 'r.bundle', '--seal', seal], { cwd });
 
-    expect(verification).toMatchObject({ ok: true, anchored: true, streams: 2, events: 6, read: { rate: { k: 1, n: 2 } } });
+    expect(verification).toMatchObject({
+      ok: true,
+      anchored: true,
+      streams: 2,
+      events: 6,
+      read: { rate: { k: 1, n: 2 } },
+    });
     expect(verification.read.rate).toStrictEqual(await cliJson(['rate', 'r'], { ledger }));
-    expect((await cli(['verify', 'r.bundle'], { cwd })).stdout).toMatch(/^r: 0\.500 \(1\/2\)[^]*names that seal itself/);
+    expect((await cli(['verify', 'r.bundle'], { cwd })).stdout).toMatch(
+      /^r: 0\.500 \(1\/2\)[^]*names that seal itself/,
+    );
     expect(readdirSync(cwd)).toStrictEqual(['r.bundle']);
     expect(lines.join()).not.toContain('private');
   });
@@ -72,7 +80,11 @@ describe('the bundle of a read', () => {
     ['an event removed', (all) => all.toSpliced(3, 1), /3 of the 4 events/],
     ['an event added', (all) => [...all, all.at(-1)!], /not one of those that were sealed/],
     ['two events swapped', (all) => all.with(3, all[4]!).with(4, all[3]!), /not the ones/],
-    ['a stream shortened in its entry too', (all) => replacing('"revision":4', '"revision":3')(all.toSpliced(5, 1)), /proof for read\/r/],
+    [
+      'a stream shortened in its entry too',
+      (all) => replacing('"revision":4', '"revision":3')(all.toSpliced(5, 1)),
+      /proof for read\/r/,
+    ],
     ['a changed proof', replacing(/"path":\["../, '"path":["zz'), /path/],
     ['another root', replacing(/"seal":"\w+"/, `"seal":"${'0'.repeat(64)}"`), /does not lead to the seal/],
     ['its set removed', (all) => without(all, 'set/s'), /rest on set\/s/],
@@ -90,10 +102,14 @@ describe('the bundle of a read', () => {
   it('fails, or still proves the same, with any one character changed', async () => {
     const [text, sound] = [lines.join('\n'), await verifyLines(lines)];
     await fc.assert(
-      fc.asyncProperty(fc.noBias(fc.nat(text.length - 1)), fc.constantFrom(...'019aeZ"{[,-. \n'), async (at, character) => {
-        const verification = await verifyLines([text.slice(0, at) + character + text.slice(at + 1)]);
-        if (verification.ok) expect(verification).toStrictEqual(sound);
-      }),
+      fc.asyncProperty(
+        fc.noBias(fc.nat(text.length - 1)),
+        fc.constantFrom(...'019aeZ"{[,-. \n'),
+        async (at, character) => {
+          const verification = await verifyLines([text.slice(0, at) + character + text.slice(at + 1)]);
+          if (verification.ok) expect(verification).toStrictEqual(sound);
+        },
+      ),
       { seed: 9, numRuns: 400 },
     );
   });
@@ -117,7 +133,10 @@ describe('the bundle of a read', () => {
   });
 
   it('shows that a set which the read names was not there', async () => {
-    const ledger = await ledgerWith([...readOf('r', 1, 2, 2, { set: 'm' }), ...['a', 'z'].map((set) => generated(set, 'q', 'Secret'))]);
+    const ledger = await ledgerWith([
+      ...readOf('r', 1, 2, 2, { set: 'm' }),
+      ...['a', 'z'].map((set) => generated(set, 'q', 'Secret')),
+    ]);
     const proven = await linesFor(ledger, 'read/r');
     expect(await verifyLines(proven)).toMatchObject({ ok: true, streams: 1 });
     expect(proven.join()).not.toContain('Secret');
@@ -125,15 +144,24 @@ describe('the bundle of a read', () => {
   });
 
   it('holds a read of several chunks', async () => {
-    const ledger = await ledgerWith([opened('r', 1), ...[0, 1, 2, 3].map((item) => replied('r', `c${item}`, 0, `${'x'.repeat(600_000)}\n${30 * item}`))]);
-    expect(await verifyLines(await linesFor(ledger, 'read/r'))).toMatchObject({ ok: true, read: { rate: await rateIn(ledger) } });
+    const ledger = await ledgerWith([
+      opened('r', 1),
+      ...[0, 1, 2, 3].map((item) => replied('r', `c${item}`, 0, `${'x'.repeat(600_000)}\n${30 * item}`)),
+    ]);
+    expect(await verifyLines(await linesFor(ledger, 'read/r'))).toMatchObject({
+      ok: true,
+      read: { rate: await rateIn(ledger) },
+    });
   });
 
   it('is not written from a log that no longer holds what was sealed', async () => {
     const [ledger, out] = [await folderWith(READ), join(scratchFolder(), 'r.bundle')];
     const { root } = await cliJson(['seal'], { ledger });
     await rewriteStream(ledger, 'read/r', replacing('"text":"2"', '"text":"8"'));
-    expect(await cli(['bundle', 'r', '--seal', root, '--out', out], { ledger })).toMatchObject({ status: 1, stderr: expect.stringContaining('read/r') });
+    expect(await cli(['bundle', 'r', '--seal', root, '--out', out], { ledger })).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('read/r'),
+    });
     expect(existsSync(out)).toBe(false);
   });
 });

@@ -53,7 +53,10 @@ describe('with the root alone, and no trace left in the ledger, verify --seal ex
     deleteReadModels(folder);
 
     expect(await cliJson(['verify'], { ledger: folder })).toMatchObject({ ok: true });
-    expect(await cli(['verify', '--seal', root], { ledger: folder })).toMatchObject({ status: 1, stdout: expect.stringMatching(fault) });
+    expect(await cli(['verify', '--seal', root], { ledger: folder })).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(fault),
+    });
   });
 
   it('a reply changed under the hash that was sealed', async () => {
@@ -61,20 +64,28 @@ describe('with the root alone, and no trace left in the ledger, verify --seal ex
     await ledger.close();
     await rewriteStream(folder, 'read/b', raiseScores, false);
     deleteReadModels(folder);
-    expect(await cli(['verify', '--seal', root], { ledger: folder })).toMatchObject({ status: 1, stdout: expect.stringMatching(/^read\/b: /) });
+    expect(await cli(['verify', '--seal', root], { ledger: folder })).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(/^read\/b: /),
+    });
   });
 });
 
 it('accepts a log that only grew, however it is chunked, and can still read what was sealed', async () => {
   const { ledger, folder, root } = await sealedLedger();
-  await send(ledger, [{ type: 'policy.adopted', read: 'b', adoption: 1, policy: { threshold: 5 } }, ...readOf('c', 1, 1)]);
+  await send(ledger, [
+    { type: 'policy.adopted', read: 'b', adoption: 1, policy: { threshold: 5 } },
+    ...readOf('c', 1, 1),
+  ]);
   await ledger.close();
   await rewriteStream(folder, 'read/b', (records) => records);
 
   const grown = await openLedger(folder);
 
   expect(await verifySeal(grown, root.toUpperCase())).toMatchObject({ ok: true, faults: [] });
-  expect([(await readView(grown, 'b', root.slice(0, 12))).rate.k, (await readView(grown, 'b')).rate.k]).toStrictEqual([2, 4]);
+  expect([(await readView(grown, 'b', root.slice(0, 12))).rate.k, (await readView(grown, 'b')).rate.k]).toStrictEqual([
+    2, 4,
+  ]);
 });
 
 it('gives an unchanged ledger the same root, whatever its tokens and seals', async () => {

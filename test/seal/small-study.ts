@@ -14,7 +14,9 @@ const measuring = (read, k, subject, more = {}) => readOf(read, k, 40, 40, { rub
 export const STUDY_EVENTS = [
   ...['low', 'high'].flatMap((run, index) => [
     { type: 'run.started', run },
-    ...[5, 10, 15].flatMap((step) => measuring(`${run}-${step}`, step + 15 * index, { run, step, tier: 1, context: 'persona' })),
+    ...[5, 10, 15].flatMap((step) =>
+      measuring(`${run}-${step}`, step + 15 * index, { run, step, tier: 1, context: 'persona' }),
+    ),
   ]),
   ...measuring('low-t2', 14, { run: 'low', step: 15, tier: 2, context: 'persona' }),
   ...measuring('high-t2', 24, { run: 'high', step: 10, tier: 2, context: 'persona' }).map((event: any, index) =>
