@@ -1,14 +1,21 @@
 import { Body, Controller, Post, Res, UnsupportedMediaTypeException } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
+import { promise as queueOf } from 'fastq';
 import { appendLines, type AppendReport } from '../../ledger/append-lines';
 import { Ledger } from '../../ledger/ledger';
 import { type Caller, CurrentCaller, Needs } from '../access';
+import { SMALL_BYTES } from '../operations/admission';
 import { Metrics } from '../operations/metrics';
 
 export const NDJSON = 'application/x-ndjson';
 
+/** Parsed events take several times the room of their bytes, so further large bodies wait their turn unparsed. */
+const LARGE_BODIES_AT_ONCE = 3;
+
 @Controller('events')
 export class EventsController {
+  private readonly turns = queueOf((append: () => Promise<AppendReport>) => append(), LARGE_BODIES_AT_ONCE);
+
   constructor(
     private readonly ledger: Ledger,
     private readonly metrics: Metrics,
@@ -23,7 +30,8 @@ export class EventsController {
   ): Promise<AppendReport> {
     if (!Buffer.isBuffer(body))
       throw new UnsupportedMediaTypeException(`Send JSON Lines, with "Content-Type: ${NDJSON}".`);
-    const report = await appendLines(this.ledger, [body], { sender: caller.name });
+    const append = (): Promise<AppendReport> => appendLines(this.ledger, [body], { sender: caller.name });
+    const report = await (body.length > SMALL_BYTES ? this.turns.push(append) : append());
     this.metrics.countEvents(report);
     reply.status(report.refused.length > 0 ? 422 : 200);
     return report;

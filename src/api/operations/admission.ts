@@ -8,7 +8,7 @@ import { LIMITS, MEBIBYTE } from '../../../events/limits';
 import { BusyError, REQUEST_TOO_LARGE, sendFailure } from '../failure';
 
 /** Bodies up to this size are limited only by their number, so that queries still get in during a bulk load. */
-const SMALL_BYTES = 64 * 1024;
+export const SMALL_BYTES: number = 64 * 1024;
 const MOST_REQUESTS = 1024;
 
 interface Place {

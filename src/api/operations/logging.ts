@@ -14,7 +14,8 @@ export const loggerOptions = (level: string): FastifyServerOptions['logger'] => 
     // Fastify and Mercurius log whole errors and requests, which quote what a client sent. Only their message is kept.
     logMethod([first, message], write) {
       const facts: object = typeof first === 'object' && first !== null ? first : {};
-      const error = facts instanceof Error ? facts : 'err' in facts ? facts.err : Array.isArray(facts) ? facts[0] : null;
+      const error =
+        facts instanceof Error ? facts : 'err' in facts ? facts.err : Array.isArray(facts) ? facts[0] : null;
       const text = typeof first === 'string' ? first : (message ?? messageOf(error));
       write.call(this, error ? {} : facts, maskSecrets(text));
     },
