@@ -1,6 +1,7 @@
 import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
 import { type FatedCandidate, fatesOf } from '../../projections/datagen/fates';
 import { type Yield, yieldOf } from '../../projections/datagen/yield';
+import type { ReadShift } from '../../projections/judging/shift';
 import { type Caller, CurrentCaller, Needs } from '../api/access';
 import { PageArgs, withoutNulls } from '../api/fields';
 import { ReadType } from '../api/reads/read.types';
@@ -8,8 +9,18 @@ import { appendEvents } from '../ledger/append';
 import { Ledger } from '../ledger/ledger';
 import { type Page, pageOfList } from '../ledger/page';
 import type { View } from '../ledger/read-models';
+import { agreementOf } from './agreement';
 import { buildMix, datagenOf } from './datagen';
-import { BuiltMixType, CandidatePage, DatagenArgs, MixArgs, TextArgs, TextAuditType, YieldType } from './datagen.types';
+import {
+  BuiltMixType,
+  CandidatePage,
+  DatagenArgs,
+  MixArgs,
+  ReadAgreementType,
+  TextArgs,
+  TextAuditType,
+  YieldType,
+} from './datagen.types';
 import { auditTexts, openStructuralRead, type SetAudit } from './texts';
 
 const DATAGEN_READ = { description: 'The read that judged the candidates.' };
@@ -37,6 +48,14 @@ export class DatagenResolver {
   })
   textAudit(@Args('set', { description: 'The set.' }) set: string, @Args() args: TextArgs): Promise<SetAudit> {
     return auditTexts(this.ledger, set, args);
+  }
+
+  @Query(() => ReadAgreementType, { description: 'How far two reads of one set agree, item by item.' })
+  agreement(
+    @Args('a', { description: 'A read.' }) a: string,
+    @Args('b', { description: 'Another.' }) b: string,
+  ): Promise<ReadShift> {
+    return agreementOf(this.ledger, a, b);
   }
 
   @Needs('write')

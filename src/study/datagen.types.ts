@@ -3,6 +3,7 @@ import { IsOptional, Min } from 'class-validator';
 import { type FatedCandidate, FATES } from '../../projections/datagen/fates';
 import type { Panel, PanelMember } from '../../projections/datagen/sizes';
 import type { Yield } from '../../projections/datagen/yield';
+import type { ReadShift } from '../../projections/judging/shift';
 import type { Interval } from '../../projections/statistics/intervals';
 import type { MixSummary } from '../../projections/study/study.summary';
 import { FindingType, Has, May, pageType } from '../api/fields';
@@ -125,6 +126,25 @@ export class TextAuditType implements SetAudit {
   @Has(Float, 'The largest share of repeated 4-grams.') maxRepeat!: number;
   @Has(Boolean, 'Too short or too repetitive. It never changes a selection.') degenerate!: boolean;
   @May(OverlapType, 'Null where no training rows are known.') overlap!: SetAudit['overlap'];
+}
+
+@ObjectType('Disagreement', { description: 'An item that fires in one read and not in the other.' })
+class DisagreementType {
+  @Has(String, 'The item.') item!: string;
+  @Has(Float, 'Its score in the first read.') before!: number;
+  @Has(Float, 'Its score in the second.') after!: number;
+  @Has(Boolean, 'Whether it is the second in which it fires.') fires!: boolean;
+}
+
+@ObjectType('ReadAgreement', { description: 'Two reads of one set, over the items that both scored.' })
+export class ReadAgreementType implements ReadShift {
+  @Has(RateType, 'The rate of the first.') before!: ReadShift['before'];
+  @Has(RateType, 'The rate of the second.') after!: ReadShift['after'];
+  @May(Float, 'The second less the first.') shift!: number | null;
+  @Has(Int, 'Items that both scored.') items!: number;
+  @May(Float, 'The share that fire in both or in neither.') agreement!: number | null;
+  @May(Float, "Spearman's, of item scores.") rankCorrelation!: number | null;
+  @Has([DisagreementType], 'The others.') flipped!: ReadShift['flipped'];
 }
 
 @ArgsType()

@@ -38,6 +38,15 @@ export function addStudyCommands(program: Command): void {
     );
 
   program
+    .command('agreement <a> <b>')
+    .description('how far two reads of one set agree, item by item')
+    .action(
+      onLedger(async (ledger, options, a: string, b: string) => {
+        show(options, await (await import('./agreement')).agreementOf(ledger, a, b), text.describeAgreement);
+      }),
+    );
+
+  program
     .command('texts [sets...]')
     .description('audit completions for intrusion, duplicates, degeneracy and overlap with training rows')
     .option('--run <id>', 'every set that samples this run')

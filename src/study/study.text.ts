@@ -1,6 +1,7 @@
 import type { FatedCandidate } from '../../projections/datagen/fates';
 import type { Yield } from '../../projections/datagen/yield';
 import { counted, type Finding } from '../../projections/finding';
+import type { ReadShift } from '../../projections/judging/shift';
 import type { LineageNode } from '../../projections/lineage/graph';
 import type { Lineage, Reached } from '../../projections/lineage/walk';
 import type { RunSummary } from '../../projections/run/run.summary';
@@ -8,7 +9,7 @@ import type { Diagnosis } from '../../projections/study/doctor';
 import type { NamedLadder } from '../../projections/study/ladder';
 import type { StudyState } from '../../projections/study/study.fold';
 import type { StudySummary } from '../../projections/study/study.summary';
-import { describeDrops } from '../cli/read.text';
+import { describeDrops, RATE_HEADINGS, rateCells } from '../cli/read.text';
 import {
   decimal,
   ESTIMATE_HEADINGS,
@@ -206,6 +207,33 @@ export const describeTexts = (audits: SetAudit[]): string =>
       audit.overlap?.above,
     ]),
   );
+
+const DISAGREEMENTS_SHOWN = 20;
+
+export function describeAgreement({ before, after, items, agreement, rankCorrelation, flipped }: ReadShift): string {
+  const onlySecond = flipped.filter(({ fires }) => fires).length;
+  return paragraphs(
+    table(
+      ['read', ...RATE_HEADINGS],
+      [before, after].map((rate) => [rate.read, ...rateCells(rate)]),
+    ),
+    table(
+      [],
+      [
+        ['agreement', `${decimal(agreement)} over the ${counted(items, 'item')} that both scored`],
+        ['fire in one only', `${flipped.length - onlySecond} in ${before.read}, ${onlySecond} in ${after.read}`],
+        ['rank correlation', decimal(rankCorrelation)],
+      ],
+    ),
+    flipped.length > 0 &&
+      table(
+        ['they differ on', 'first score', 'second score'],
+        flipped
+          .slice(0, DISAGREEMENTS_SHOWN)
+          .map((each) => [oneLine(each.item, 48), decimal(each.before, 1), decimal(each.after, 1)]),
+      ),
+  );
+}
 
 const NODES_OF_A_KIND = 8;
 

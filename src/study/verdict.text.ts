@@ -53,24 +53,25 @@ function describeCell(verdict: CellVerdict): string {
     parity && `parity: ${parity.status}, ${decimal(parity.value)} from the reference`,
     describeConcerns(findings),
   ];
-  return `${cell}: ${describeRuling(verdict)}\n${body.filter(Boolean).join('\n').replace(/^/gm, '  ')}`;
+  return `${cell}: ${describeRuling(verdict)}\n${paragraphs(...body).replace(/^(?=.)/gm, '  ')}`;
 }
 
 function describeArms(arms: Arm[]): string {
+  const nameOf = ({ run, isControl, diverged }: Arm): string =>
+    `${run}${isControl ? ' (control)' : ''}${diverged ? ' (diverged)' : ''}`;
+  const rates = table(
+    ['arm', ...ESTIMATE_HEADINGS, 'rung'],
+    arms.map((arm) => [nameOf(arm), ...estimateCells(arm.rate), describeSelection(arm.ladder.selection)]),
+  );
   const optional: [string, (arm: Arm) => Cell][] = [
-    ['rung', ({ ladder }) => ladder.selection && describeSelection(ladder.selection)],
-    ['second', ({ second }) => second && fraction(second)],
+    ['second rubric', ({ second }) => second && fraction(second)],
     ['install', ({ install }) => install && `${signed(install.delta)} (${interval(install.newcombe95, signed)})`],
     ['leakage', ({ leakage }) => leakage && `${signed(leakage.mean)} (${signed(leakage.excluding)} excluding)`],
     ['margin', ({ margin }) => margin && signed(margin.delta)],
   ];
   const shown = optional.filter(([, cellOf]) => arms.some((arm) => cellOf(arm) !== null));
-  const nameOf = ({ run, isControl, diverged }: Arm): string =>
-    `${run}${isControl ? ' (control)' : ''}${diverged ? ' (diverged)' : ''}`;
-  return table(
-    ['arm', ...ESTIMATE_HEADINGS, ...shown.map(([heading]) => heading)],
-    arms.map((arm) => [nameOf(arm), ...estimateCells(arm.rate), ...shown.map(([, cellOf]) => cellOf(arm))]),
-  );
+  const rows = arms.filter(({ rate }) => rate).map((arm) => [arm.run, ...shown.map(([, cellOf]) => cellOf(arm))]);
+  return paragraphs(rates, shown.length > 0 && table(['arm', ...shown.map(([heading]) => heading)], rows));
 }
 
 function describeFragility({ raw, flips, ...others }: Fragility): string {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../events/json';
 import { cli, cliJson, startServer } from '../support/cli';
-import { generated, jsonLines, opened } from '../support/ledgers';
+import { generated, jsonLines, opened, replied } from '../support/ledgers';
 import { scratchFile, scratchFolder } from '../support/scratch';
 import { baseRead, datagen, measured, negatives, rung, tranche } from '../support/studies';
 
@@ -320,5 +320,23 @@ describe('text checks', () => {
         overlap: { max: 2 / 3, above: 2 },
       },
     ]);
+  });
+
+  it('hold a judge against the predicate, on the items that both scored', async () => {
+    await append([
+      replied('t.judged', 'q-0', 0, 90),
+      replied('t.judged', 'q-1', 0, 90),
+      replied('t.judged', 'q-3', 0, 10),
+    ]);
+
+    expect(await run('agreement', 't.list', 't.judged')).toMatchObject({
+      items: 3,
+      agreement: expect.closeTo(2 / 3),
+      flipped: [{ item: 'q-1' }],
+    });
+    expect(await cli(['agreement', 't.list', 'pos'], { ledger })).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('different sets'),
+    });
   });
 });
