@@ -11,6 +11,7 @@ export interface Line {
 export type Bytes = AsyncIterable<Buffer> | Iterable<Buffer>;
 
 const NEWLINE = 0x0a;
+const BYTES_A_BATCH = 256 * 1024;
 const LINES_A_BATCH = 1000;
 
 /** The non-blank lines of a stream, in batches. An overlong line is skipped without being held, and the rest go on. */
@@ -29,12 +30,12 @@ export async function* linesOf(source: Bytes, longestBytes: number): AsyncGenera
   };
 
   for await (const bytes of source) {
-    let start = 0;
+    let [start, batchStart] = [0, 0];
     for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, (start = end + 1))) {
       finishLine(bytes, start, end);
-      if (batch.length < LINES_A_BATCH) continue;
+      if (batch.length === 0 || (batch.length < LINES_A_BATCH && end - batchStart < BYTES_A_BATCH)) continue;
       yield batch;
-      batch = [];
+      [batch, batchStart] = [[], end];
     }
     carriedBytes += bytes.length - start;
     if (start < bytes.length && carriedBytes <= longestBytes) carried.push(bytes.subarray(start));
