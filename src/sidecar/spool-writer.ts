@@ -1,0 +1,55 @@
+import { appendFile } from 'node:fs/promises';
+import { MEBIBYTE } from '../../events/limits';
+import type { LedgerEvent } from '../../events/vocabulary';
+import { fileError } from '../files';
+import { coalesce } from '../ledger/coalesce';
+import type { Say } from './spool';
+
+const MOST_HELD_CHARACTERS = 16 * MEBIBYTE;
+
+/** Spools the events that the sidecar itself observes. While the disk is full they are held in memory. */
+export class SpoolWriter {
+  /** Lines that are not in the file yet. */
+  readonly held: string[] = [];
+  dropped = 0;
+  private heldCharacters = 0;
+  private isFailing = false;
+  private readonly writeOnce = coalesce(() => this.writeHeld());
+
+  constructor(
+    readonly file: string,
+    private readonly say: Say,
+  ) {}
+
+  write(events: LedgerEvent[]): Promise<void> {
+    for (const event of events) {
+      if (this.isFailing && this.heldCharacters > MOST_HELD_CHARACTERS) this.dropped += 1;
+      else {
+        const line = JSON.stringify(event);
+        this.held.push(line);
+        this.heldCharacters += line.length;
+      }
+    }
+    return this.flush();
+  }
+
+  /** Never throws. */
+  flush(): Promise<void> {
+    return this.writeOnce('');
+  }
+
+  private async writeHeld(): Promise<void> {
+    const [count, characters] = [this.held.length, this.heldCharacters];
+    if (count === 0) return;
+    try {
+      // The first newline ends whatever an interrupted write left behind.
+      await appendFile(this.file, `\n${this.held.join('\n')}\n`);
+      this.held.splice(0, count);
+      this.heldCharacters -= characters;
+      this.isFailing = false;
+    } catch (error) {
+      if (!this.isFailing) this.say(`${fileError('write', this.file, error).message} Events are held in memory.`);
+      this.isFailing = true;
+    }
+  }
+}
