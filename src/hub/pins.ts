@@ -1,0 +1,102 @@
+import { posix } from 'node:path';
+import { isLedgerError, LedgerError } from '../../events/errors';
+import type { CheckpointUploaded, MixUploaded } from '../../events/upload.events';
+import { summariseRun } from '../../projections/run/run.summary';
+import type { Ledger } from '../ledger/ledger';
+import { isWeights } from '../sidecar/checkpoint';
+import type { Artifact } from './artifact';
+import { commitOf, type HubAccess, onHub } from './hub-access';
+import { describeMismatch, mismatchesAt } from './hub-files';
+import type { Pin } from './upload';
+
+/** A checkpoint belongs to a run, and a mix to a study. */
+export interface Owner {
+  run?: string;
+  study?: string;
+}
+
+export type PinEvent = CheckpointUploaded | MixUploaded;
+
+export interface PinCheck extends Owner, Omit<Pin, 'files'> {
+  files: number;
+  /** `unchecked`: the Hub could not be asked. */
+  status: 'intact' | 'broken' | 'unchecked';
+  faults: string[];
+}
+
+export const pinEvent = ({ run, study }: Owner, { sha256, repo, repoType, commit, files }: Pin): PinEvent => ({
+  ...(run === undefined ? { type: 'mix.uploaded', study: study! } : { type: 'checkpoint.uploaded', run }),
+  ...{ sha256, repo, repoType, commit, files },
+});
+
+/** A pin that leads to no recorded checkpoint or mix would vouch for the wrong files. */
+export async function assertRecorded(
+  ledger: Ledger,
+  { run, study }: Owner,
+  sha256: string,
+  path: string,
+): Promise<void> {
+  const known =
+    run === undefined
+      ? (await ledger.loadExisting('study', study!)).state.mixes
+      : (await ledger.loadExisting('run', run)).state.checkpoints.map(({ event }) => event);
+  if (known.some((each) => each.sha256 === sha256)) return;
+  const what = run === undefined ? `a mix of the study ${study}` : `a checkpoint of the run ${run}`;
+  throw new LedgerError('refused', `${path} is not ${what}: none has the hash ${sha256}.`);
+}
+
+/** What must be on the Hub for it to be the run's checkpoint at a step: the weights, and the adapter's configuration. */
+export async function recordedCheckpoint(
+  ledger: Ledger,
+  run: string,
+  step: number,
+): Promise<Pick<Artifact, 'sha256' | 'files'>> {
+  const { checkpoints } = summariseRun((await ledger.loadExisting('run', run)).state);
+  const checkpoint = checkpoints.findLast((each) => each.step === step);
+  if (!checkpoint) throw new LedgerError('not_found', `The run ${run} has no checkpoint at step ${step}.`);
+  const files = checkpoint.files.filter((file) => isWeights(file) || file.path === 'adapter_config.json');
+  if (files.some(isWeights)) return { sha256: checkpoint.sha256, files };
+  throw new LedgerError('refused', `The checkpoint at step ${step} was recorded without the hashes of its weights.`);
+}
+
+export async function recordedMix(
+  ledger: Ledger,
+  study: string,
+  cell: string,
+  file: string,
+): Promise<Pick<Artifact, 'sha256' | 'files'>> {
+  const mix = (await ledger.loadExisting('study', study)).state.mixes.findLast((each) => each.cell === cell);
+  if (!mix) throw new LedgerError('not_found', `The study ${study} has no mix for the cell ${cell}.`);
+  return { sha256: mix.sha256, files: [{ path: posix.basename(file), sha256: mix.sha256 }] };
+}
+
+/** Those of one run or study, or all. */
+export async function pinsOf(ledger: Ledger, { run, study }: Owner): Promise<PinEvent[]> {
+  const isAll = run === undefined && study === undefined;
+  const pins: PinEvent[] = [];
+  for (const [kind, named] of [
+    ['run', run],
+    ['study', study],
+  ] as const) {
+    const ids = isAll ? (await ledger.views(kind)).map(({ id }) => id) : named === undefined ? [] : [named];
+    for (const id of ids) pins.push(...(await ledger.loadExisting(kind, id)).state.uploads);
+  }
+  return pins;
+}
+
+export async function checkPin(access: HubAccess, pin: PinEvent): Promise<PinCheck> {
+  const { type, meta, files, ...facts } = pin;
+  const repo = { type: pin.repoType, name: pin.repo };
+  try {
+    const mismatches = await onHub(access, repo, async () =>
+      mismatchesAt(access, repo, await commitOf(access, repo, pin.commit), files),
+    );
+    const status = mismatches.length === 0 ? 'intact' : 'broken';
+    return { ...facts, files: files.length, status, faults: mismatches.map(describeMismatch) };
+  } catch (error) {
+    if (!isLedgerError(error)) throw error;
+    // Without a token, a private repository looks the same as one that is gone.
+    const status = error.code === 'not_found' && access.accessToken ? 'broken' : 'unchecked';
+    return { ...facts, files: files.length, status, faults: [error.message] };
+  }
+}
