@@ -1,16 +1,23 @@
-import { type Command, Option } from 'commander';
-import { action, failIf, type GlobalOptions, show } from '../cli/action';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { action, failIf, type GlobalOptions, note, show } from '../cli/action';
 import { wholeNumber } from '../cli/arguments';
 import { policyChangeOf, type PolicyOptions, withPolicyOptions } from '../cli/policy-options';
 import type { ImportOptions } from './options';
 
 interface Flags extends Omit<ImportOptions, 'policy' | 'subject' | 'judgeModel'>, PolicyOptions, GlobalOptions {
   dryRun?: boolean;
+  rubricFor?: [string, string][];
   model?: string;
   baseModel?: string;
   step?: number;
   tier?: number;
   context?: string;
+}
+
+function rubricPairs(text: string, earlier: [string, string][] = []): [string, string][] {
+  const [, part, file] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+  if (!part) throw new InvalidArgumentError('It must be a part of a path and a file, such as judge/paper=paper.txt.');
+  return [...earlier, [part, file!]];
 }
 
 export function addImportCommands(program: Command): void {
@@ -42,6 +49,11 @@ export function addImportCommands(program: Command): void {
     .option('--study <id>', "study folder: the study that its mixes belong to (default: the folder's name)")
     .optionsGroup('What the source may not say:')
     .option('--rubric <file>', 'the rubric that the judge was given')
+    .option(
+      '--rubric-for <text=file>',
+      'in a folder, the rubric of the draws whose path holds TEXT; may be repeated',
+      rubricPairs,
+    )
     .option('--model <name>', 'the judge model')
     .option('--max-tokens <tokens>', "the judge's token budget", wholeNumber(1))
     .option('--items <count>', 'how many items the read should hold', wholeNumber(1))
@@ -63,6 +75,9 @@ async function optionsOf(flags: Flags): Promise<ImportOptions> {
     ...flags,
     judgeModel: flags.model,
     rubric: flags.rubric === undefined ? undefined : await readText(flags.rubric),
+    rubrics: await Promise.all(
+      (flags.rubricFor ?? []).map(async ([part, file]): Promise<[string, string]> => [part, await readText(file)]),
+    ),
     policy: await policyChangeOf(flags),
     subject: subject.length > 0 ? Object.fromEntries(subject) : undefined,
   };
@@ -77,7 +92,7 @@ async function runImport(flags: Flags, path: string): Promise<void> {
   ]);
   const options = await optionsOf(flags);
   const report = await withTarget(flags.ledger, flags.dryRun ?? false, (target) =>
-    withProgress('Reading', (progress) => importPath(target, path, options, progress)),
+    withProgress('Reading', (progress) => importPath(target, path, options, { progress, say: note })),
   );
   show(flags, report, describeImport);
   failIf(report.notes.some(({ kind }) => kind === 'refused'));

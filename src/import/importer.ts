@@ -42,12 +42,16 @@ export class Importer {
   readonly notes: Notes = new Notes();
   private readonly verdicts = new VerdictCheck(this.notes);
   private readonly counts: Appended = { appended: 0, duplicates: 0 };
-  private readonly sources: ImportReport['sources'] = [];
+  private readonly sources = new Map<string, ImportReport['sources'][number]>();
   private readonly touched = new Set<string>();
   private readonly reads = new Map<string, ImportReport['reads'][number]>();
   private unit = 'line';
 
   constructor(private readonly target: Target) {}
+
+  get ledger(): Ledger {
+    return this.target.ledger;
+  }
 
   async stateOf<Kind extends StreamKind>(kind: Kind, id: string): Promise<StateOf<Kind>> {
     await this.touch(streamName(kind, id));
@@ -81,7 +85,7 @@ export class Importer {
     const finishes = reads.map(({ id }): LedgerEvent => ({ type: 'import.finished', read: id, sha256: file.sha256 }));
     this.add(await appendEvents(ledger, finishes));
 
-    this.sources.push({ source: file.source, sha256: file.sha256, format, mapping });
+    this.sources.set(file.source, { source: file.source, sha256: file.sha256, format, mapping });
     for (const planned of reads) {
       const view = await ledger.view('read', planned.id);
       planned.check?.(view);
@@ -93,7 +97,7 @@ export class Importer {
     const { ledger, rehearsal } = this.target;
     const { streams, ...counts } = await (rehearsal ? planRestore(rehearsal.original, file) : restore(ledger, file));
     this.add(counts);
-    this.sources.push({ source: file.source, sha256: file.sha256, format: 'Drawledger export' });
+    this.sources.set(file.source, { source: file.source, sha256: file.sha256, format: 'Drawledger export' });
     for (const stream of streams) this.touched.add(stream);
   }
 
@@ -102,7 +106,7 @@ export class Importer {
     const idsOf = (kind: StreamKind): string[] => [...this.touched].filter((name) => kindOf(name) === kind).map(idOf);
     return {
       dryRun: this.target.rehearsal !== undefined,
-      sources: this.sources,
+      sources: [...this.sources.values()],
       ...this.counts,
       reads: [...this.reads.values()],
       sets: idsOf('set'),
@@ -146,7 +150,11 @@ export class Importer {
       );
     } catch (error) {
       if (!isLedgerError(error)) throw error;
-      return void this.notes.say('refused', error.message, this.placeOf(entry));
+      this.notes.say('refused', error.message, this.placeOf(entry));
+      if (error.code !== 'too_large' || !('draw' in entry.event)) return undefined;
+      // Its slot is a drop, or the read would look complete without it.
+      const { read, item, draw, question } = entry.event;
+      return checkEvent({ type: 'judge.imported', read, item, draw, question, value: { error: error.message } }, false);
     }
   }
 

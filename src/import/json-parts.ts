@@ -120,3 +120,9 @@ export async function* jsonLinesOf<Value = JsonObject>(file: SourceFile): AsyncG
     });
   }
 }
+
+export async function allLinesOf<Value>(file: SourceFile): Promise<JsonLine<Value>[]> {
+  const batches: JsonLine<Value>[][] = [];
+  for await (const lines of jsonLinesOf<Value>(file)) batches.push(lines);
+  return batches.flat();
+}

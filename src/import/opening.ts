@@ -10,7 +10,7 @@ import type { RunState } from '../../projections/run/run.fold';
 import type { SetState } from '../../projections/set/set.fold';
 import type { ImportOptions } from './options';
 import type { Opener, PlannedRead, Prepared } from './prepared';
-import { ask, type SourceFile } from './source-file';
+import { ask, originOf, type SourceFile } from './source-file';
 
 export interface Opening {
   /** What the read still lacks. */
@@ -20,6 +20,12 @@ export interface Opening {
 }
 
 const UNKNOWN_JUDGE = 'unknown';
+
+const withoutCommit = (source: string): string => source.replace(/^(hf:[^@]+)@\w+/, '$1');
+
+/** A file at the same path, or at a later commit of it, is a later version. */
+const isSameSource = (recorded: string | undefined, { source }: SourceFile): boolean =>
+  recorded !== undefined && withoutCommit(recorded) === withoutCommit(maskSecrets(source));
 
 /** How an import begins on a read. Throws where it would mix two instruments or two experiments. */
 export function openingOf(planned: PlannedRead, prepared: Prepared, options: ImportOptions, state: ReadState): Opening {
@@ -71,8 +77,8 @@ function checkFits(
     throw new LedgerError('conflict', `Read ${id} already exists${cause}. ${remedy}`);
   };
   const sameFile = imports.find(({ sha256 }) => sha256 === file.sha256);
-  const sameSource = imports.some(({ source }) => source === maskSecrets(file.source));
-  if (options.read === undefined && !sameFile && !sameSource) {
+  const sameSource = imports.some(({ source }) => isSameSource(source, file));
+  if (options.read === undefined && !options.extendsKnown && !sameFile && !sameSource) {
     refuse(', from another source', 'Name a new read with --read ID, or name this one to add a later version to it.');
   }
 
@@ -131,11 +137,11 @@ export function openerFor(
       `There is already a ${kind} ${state.id}, ${cause}. For another ${kind}, give --${kind} ID.`,
     );
   };
-  const isNamed = options[kind] !== undefined || (!isRun && options.read !== undefined);
-  if (origins.length > 0 && !isNamed && !origins.some(({ source }) => source === maskSecrets(file.source))) {
+  const isNamed = options.extendsKnown || options[kind] !== undefined || (!isRun && options.read !== undefined);
+  if (origins.length > 0 && !isNamed && !origins.some(({ source }) => isSameSource(source, file))) {
     refuse(`from another source. To add a later version to it, give --${kind} ${state.id}`);
   }
   if (isRun && state.steps.step.some((step) => step > lastStep))
     refuse(`with steps beyond this file's last, ${lastStep}`);
-  return isRun || !state.opened ? [{ ...opener, meta: { source: file.source, sha256: file.sha256 } }] : [];
+  return isRun || !state.opened ? [{ ...opener, meta: originOf(file) }] : [];
 }

@@ -24,6 +24,8 @@ export interface ImportOptions extends ColumnOptions {
   judgeModel?: string;
   /** Its text. */
   rubric?: string;
+  /** For a folder: a part of a path, and the text of the rubric that judged the files there. */
+  rubrics?: [part: string, text: string][];
   maxTokens?: number;
   items?: number;
   policy?: PolicyChange;
@@ -32,4 +34,6 @@ export interface ImportOptions extends ColumnOptions {
   idPattern?: string;
   requests?: string;
   as?: 'draws' | 'completions';
+  /** Ids that the source makes for itself may name what came from elsewhere. */
+  extendsKnown?: boolean;
 }

@@ -41,6 +41,10 @@ export async function openSource(path: string, source: string = resolve(path), o
   return { source, path, stem: parse(source).name, sha256: hash.digest('hex'), size, bytes };
 }
 
+/** The `meta` of an event that has no import event around it. One that is `held` already keeps the origin that it has. */
+export const originOf = ({ source, sha256 }: SourceFile, held?: { meta?: unknown }): unknown =>
+  held ? held.meta : { source, sha256 };
+
 export const faultIn = ({ source }: SourceFile, cause: string, place?: string): LedgerError =>
   new LedgerError('malformed', `${source}${place ? `, ${place}` : ''}: ${cause}`);
 

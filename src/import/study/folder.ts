@@ -1,0 +1,62 @@
+import { isLedgerError } from '../../../events/errors';
+import type { Importer } from '../importer';
+import type { ImportOptions } from '../options';
+import type { Prepared } from '../prepared';
+import { type FolderFile, type Kind, kindOfFile, roundOf, samplingOf } from './layout';
+
+/** One import of a study folder: what its steps share. */
+export class StudyFolder {
+  private readonly byKind = new Map<Kind | undefined, FolderFile[]>();
+  /** By name, the rounds that sampled a run or a cell of that name, earliest first. */
+  private readonly rounds = new Map<string | undefined, string[]>();
+  private done = 0;
+
+  constructor(
+    readonly importer: Importer,
+    readonly options: ImportOptions,
+    readonly study: string,
+    private readonly files: FolderFile[],
+    private readonly progress?: (done: number, total: number) => void,
+  ) {
+    const inOrder = new Intl.Collator('en', { numeric: true }).compare;
+    for (const file of files.toSorted((a, b) => inOrder(a.path, b.path))) {
+      const kind = kindOfFile(file.path);
+      this.byKind
+        .set(kind, this.byKind.get(kind) ?? [])
+        .get(kind)!
+        .push(file);
+      if (kind !== 'completions') continue;
+      const { run, round } = samplingOf(file.path);
+      this.rounds.set(run, [...new Set([...(this.rounds.get(run) ?? []), round])].sort(inOrder));
+    }
+  }
+
+  all(kind: Kind): FolderFile[] {
+    return this.byKind.get(kind) ?? [];
+  }
+
+  /** A later round that samples a run under a name already used has trained another. */
+  runId(name: string, path: string): string {
+    const round = roundOf(path);
+    return (this.rounds.get(name)?.indexOf(round) ?? 0) > 0 ? `${round}/${name}` : name;
+  }
+
+  /** A file that is refused is reported, and does not stop the others. */
+  async attempt(work: () => Promise<unknown>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (!isLedgerError(error) || ['unavailable', 'corrupt'].includes(error.code)) throw error;
+      this.importer.notes.say('refused', error.message.replace(/\nNothing was imported\.$/, ''));
+    }
+    this.progress?.(Math.min(++this.done, this.files.length), this.files.length);
+  }
+
+  /** `continues` says that the ids are known to be this source's own, as a top-up's are its cell's. */
+  store(prepared: Prepared, continues = false): Promise<void> {
+    const { judgeModel, maxTokens, policy, study, read, rubrics = [] } = this.options;
+    const rubric = rubrics.find(([part]) => prepared.file.source.includes(part))?.[1] ?? this.options.rubric;
+    const extendsKnown = continues || study !== undefined || read !== undefined;
+    return this.importer.store(prepared, { judgeModel, maxTokens, policy, rubric, extendsKnown });
+  }
+}
