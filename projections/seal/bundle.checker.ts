@@ -78,16 +78,18 @@ export class BundleChecker {
     const { entry } = chain;
     // Whoever made the seal could have put anything under it, so each event must be one that a ledger would take.
     const { recordedAt, sender, json } = splitRecord(record);
-    const event = parsed(json);
-    if (!SENDER_NAME.test(sender) || recordOf(recordedAt, sender, canonicalJson(event)) !== record) {
-      fault('The event is not in the form that a ledger writes.');
+    const value = parsed(json);
+    const { event, stream, key, json: checked } = checkEvent(value, true);
+    // Checking also masks secrets, of which a later version may know more than the one that wrote the event.
+    const isCanonical = checked === json || canonicalJson(value) === json;
+    if (!isCanonical || !SENDER_NAME.test(sender) || recordOf(recordedAt, sender, json) !== record) {
+      fault('The event is not in the form that a ledger writes. A bundle must not be edited or reformatted.');
     }
-    const { stream, key, json: whole } = checkEvent(event, true);
     if (stream !== entry.stream) fault(`The event belongs to ${stream}, not to ${entry.stream}.`);
     if (recordedAt < chain.time) fault(`${stream} goes back in time.`);
     if (chain.keys.has(key)) fault(`${stream} holds two events with one key.`);
-    // A repeat of a whole body changes no figure, and is too large to remember.
-    if (key !== whole) chain.keys.add(key);
+    // A repeated attempt or completion gains nothing, since the first counts, and there may be millions.
+    if (!('item' in event)) chain.keys.add(key);
 
     chain.time = recordedAt;
     chain.hash = chainHash(chain.hash, record);

@@ -12,14 +12,20 @@ const [INK, FAINT, BAND] = ['#1f2430', '#c3c8d0', 'rgba(0, 158, 115, 0.12)'];
 const WIDTH = 860;
 const ROW_HEIGHT = 26;
 
-function svgOf(height: number, option: EChartsOption): string {
+const LEGEND_ROW_HEIGHT = 22;
+
+/** A legend of many names wraps, and the plot must start below it. */
+function svgOf(plotHeight: number, option: EChartsOption): string {
+  const legendWidth = [option.series].flat().reduce((width, series) => width + 40 + 7 * String(series?.name).length, 0);
+  const top = 22 + LEGEND_ROW_HEIGHT * Math.ceil(legendWidth / WIDTH);
+  const height = top + plotHeight;
   const chart = init(null, null, { renderer: 'svg', ssr: true, width: WIDTH, height });
   try {
     chart.setOption({
       animation: false,
       backgroundColor: '#ffffff',
       color: COLOURS,
-      grid: { left: 16, right: 28, top: 44, bottom: 12, outerBoundsMode: 'same', outerBoundsContain: 'all' },
+      grid: { left: 16, right: 28, top, bottom: 12, outerBoundsMode: 'same', outerBoundsContain: 'all' },
       legend: { top: 6, textStyle: { color: INK } },
       ...option,
     });
@@ -61,6 +67,7 @@ const strokes = (name: string, spans: (Interval | null | undefined)[], width: nu
   name,
   color,
   symbol: 'none',
+  itemStyle: { opacity: 0 },
   lineStyle: { width },
   data: spans.flatMap((span, row) =>
     span
@@ -80,7 +87,7 @@ export interface ForestRow {
 }
 
 export const forestPlot = (rows: ForestRow[], band: Interval): string =>
-  svgOf(110 + ROW_HEIGHT * rows.length, {
+  svgOf(66 + ROW_HEIGHT * rows.length, {
     xAxis: axis('Tier-2 rate', { min: 0, max: 1 }),
     yAxis: rowsAxis(rows.map(({ name }) => name)),
     series: [
@@ -124,7 +131,7 @@ export const forestPlot = (rows: ForestRow[], band: Interval): string =>
   });
 
 export const ladderPlot = (arms: Arm[], band: Interval): string =>
-  svgOf(300, {
+  svgOf(256, {
     xAxis: axis('Training step', { scale: true, minInterval: 1, splitLine: { show: false } }),
     yAxis: axis('Tier-1 rate', { min: 0, max: 1, nameGap: 34 }),
     series: [
@@ -148,7 +155,7 @@ export const ladderPlot = (arms: Arm[], band: Interval): string =>
   });
 
 export const yieldPlot = (rows: (Yield & { cell: string })[]): string =>
-  svgOf(110 + ROW_HEIGHT * rows.length, {
+  svgOf(66 + ROW_HEIGHT * rows.length, {
     xAxis: axis('Candidates kept', { minInterval: 1 }),
     yAxis: rowsAxis(rows.map(({ cell }) => cell)),
     series: [

@@ -1,11 +1,15 @@
 import { type Address, figureAt, linkOf } from '../../projections/citation/address';
-import { decimal, interval, signed } from '../cli/text';
+import { decimal, interval, paragraphs, signed } from '../cli/text';
 
 /** Anyone's text as Markdown that shows it and does nothing else. An underscore inside a word is already plain. */
 export const escaped = (text: string): string =>
   text.replace(/[\s\p{Cc}]+/gu, ' ').replace(/[\\`*[\]<>|&~!#$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&');
 
 export const heading = (level: number, text: string): string => `${'#'.repeat(level)} ${escaped(text)}`;
+
+/** A section with nothing in it is left out. */
+export const section = (title: string, lead: string, ...parts: (string | false)[]): string | false =>
+  parts.some(Boolean) && paragraphs(heading(2, title), lead, ...parts);
 
 /** Cells are Markdown already. A table with no rows is left out. */
 export const table = (headings: string[], rows: string[][]): string | false =>
@@ -30,3 +34,5 @@ export const citing =
     if (typeof value === 'boolean') return cited(value ? 'yes' : 'no');
     return cited(typeof value === 'number' ? FORMATS[format](value) : interval(value, FORMATS[format]));
   };
+
+export const citedRate = (cite: Cite, path: string): string => `${cite(path)} (${cite(path, 'fraction')})`;

@@ -1,12 +1,12 @@
 import { command, counted } from '../../projections/finding';
-import type { ReadSummary } from '../../projections/read/read.summary';
 import type { SealSummary } from '../../projections/seal/seal.fold';
+import { blocks } from '../../projections/study/concern';
 import type { Evidence } from '../../projections/study/evidence';
 import type { CellVerdict, StudyVerdict } from '../../projections/study/verdict';
-import { describePolicy } from '../cli/read.text';
 import { interval, paragraphs } from '../cli/text';
 import { forestPlot, ladderPlot, yieldPlot } from './figures';
-import { type Cite, citing, escaped, heading, NOTHING, table } from './markdown';
+import { findings, instrumentHealth } from './health.markdown';
+import { type Cite, citedRate, citing, escaped, heading, NOTHING, section, table } from './markdown';
 
 export interface ReportData {
   verdict: StudyVerdict;
@@ -24,10 +24,10 @@ export function reportMarkdown(data: ReportData, place?: PlaceFigure): string {
   const { verdict, evidence, seal } = data;
   const figure: Figure = (name, caption, draw) => !!place && `![${escaped(caption)}](${place(name, draw())})`;
   const plans = evidence.study.plans;
-  const amended = plans.length > 1 ? ` and last amended ${plans.at(-1)!.recordedAt}` : '';
+  const amended = plans.length > 1 ? ` and last amended ${minuteOf(plans.at(-1)!.recordedAt)}` : '';
   return `${paragraphs(
     heading(1, `Study ${verdict.study}`),
-    `The plan was registered ${plans[0]!.recordedAt}${amended}. The target band is ${interval(verdict.band, String)}. ` +
+    `The plan was registered ${minuteOf(plans[0]!.recordedAt)}${amended}. The target band is ${interval(verdict.band, String)}. ` +
       `Every figure is as the ledger stood under seal \`${seal.id.slice(0, 12)}\`.`,
     verdicts(verdict),
     rates(verdict, figure),
@@ -35,14 +35,13 @@ export function reportMarkdown(data: ReportData, place?: PlaceFigure): string {
     yields(verdict, figure),
     leakage(verdict),
     projections(verdict),
-    instrumentHealth(data),
-    findings(data),
+    instrumentHealth(verdict, evidence),
+    findings(verdict, evidence),
     proof(data),
   )}\n`;
 }
 
-const section = (title: string, lead: string, ...parts: (string | false)[]): string | false =>
-  parts.some(Boolean) && paragraphs(heading(2, title), lead, ...parts);
+const minuteOf = (time: string): string => `${time.slice(0, 10)} at ${time.slice(11, 16)} UTC`;
 
 const citeCell = ({ study }: StudyVerdict, cell: CellVerdict): Cite =>
   citing(cell, 'study', study, { cell: cell.cell });
@@ -96,6 +95,9 @@ function verdicts(verdict: StudyVerdict): string | false {
     'Verdicts',
     "M is the highest Tier-2 rate among a cell's arms and C is its control's. The first margin that is 0 or more gives the label.",
     table(['Cell', 'Label', 'Status', 'Best arm', 'M', 'C', 'Margins', 'Plan'], rows),
+    ...verdict.cells.flatMap(({ cell, findings }) =>
+      findings.filter(blocks).map(({ message }) => `**Withheld:** ${escaped(cell)}. ${escaped(message)}`),
+    ),
     fragility.length > 0 && 'M under other ways of counting, with the label where it would change:',
     table(['Cell', ...Object.values(COUNTINGS), 'Item flips to change it'], fragility),
   );
@@ -108,8 +110,9 @@ function rates(verdict: StudyVerdict, figure: Figure): string | false {
   const rows = arms.map((arm) => [
     escaped(arm.cell),
     escaped(nameOf(arm)),
-    arm.rate ? `${arm.cite('rate.rate')} (${arm.cite('rate.rate', 'fraction')})` : NOTHING,
-    ...['rate.wilson95', 'rate.clustered.interval', 'rate.bounds', 'base.rate'].map((path) => arm.cite(path)),
+    arm.rate ? citedRate(arm.cite, 'rate.rate') : NOTHING,
+    ...['rate.wilson95', 'rate.clustered.interval', 'rate.bounds'].map((path) => arm.cite(path)),
+    arm.base ? citedRate(arm.cite, 'base.rate') : NOTHING,
     arm.install?.newcombe95
       ? `${arm.cite('install.delta', 'signed')} (${arm.cite('install.newcombe95', 'signed')})`
       : NOTHING,
@@ -226,94 +229,6 @@ function projections(verdict: StudyVerdict): string | false {
     'Projection gate',
     "Spearman's correlation of a direction's projection with the judged change.",
     table(['Arm', 'Label', 'Decides', 'Layer', 'ρ', '95% bootstrap'], rows),
-  );
-}
-
-/** The reads that the report's figures come from. */
-function readsUnder({ verdict, evidence }: ReportData): ReadSummary[] {
-  const rates = verdict.cells.flatMap((cell) => [
-    cell.yield?.judged,
-    ...cell.arms.flatMap(({ rate, second, base, ladder, leakage }) => [
-      ...[rate, second, base, ...ladder.rungs.map(({ measured }) => measured)],
-      ...(leakage?.contexts.flatMap(({ trained, base }) => [trained, base]) ?? []),
-    ]),
-  ]);
-  return [...new Set(rates.flatMap((rate) => rate?.read ?? []))].sort().map((id) => evidence.reads.get(id)!);
-}
-
-function instrumentHealth(data: ReportData): string | false {
-  const reads = readsUnder(data);
-  const describe = ({ instrument, policy, rate }: ReadSummary): string[] => [
-    instrument?.predicate ?? instrument?.judgeModel ?? 'unknown',
-    instrument?.rubric?.slice(0, 12) ?? 'unknown',
-    String(instrument?.draws ?? NOTHING),
-    String(instrument?.maxTokens ?? NOTHING),
-    `${rate.policy.slice(0, 12)}: ${describePolicy(policy)}`,
-  ];
-  const keyOf = (read: ReadSummary): string => JSON.stringify(describe(read));
-  const instruments = [...new Set(reads.map(keyOf))];
-  const rows = reads.map((read) => {
-    const cite = citing(read.rate, 'read', read.id);
-    const counts = [
-      'draws.kept',
-      'draws.planned',
-      'draws.pending',
-      'drops.transport',
-      'drops.content',
-      'drops.apiRefusal',
-      'drops.invalidRequest',
-    ];
-    return [
-      escaped(read.id),
-      String(instruments.indexOf(keyOf(read)) + 1),
-      cite('rate'),
-      cite('firstAttempt.rate'),
-      ...counts.map((path) => cite(path, 'count')),
-    ];
-  });
-  return section(
-    'Instrument health',
-    'A draw with no score is dropped and counted, never given one.',
-    table(
-      ['Instrument', 'Judge', 'Rubric', 'Draws an item', 'Token budget', 'Policy'],
-      instruments.map((key, index) => [String(index + 1), ...(JSON.parse(key) as string[]).map(escaped)]),
-    ),
-    table(
-      [
-        'Read',
-        'Instrument',
-        'Rate',
-        'First attempt',
-        'Draws kept',
-        'Planned',
-        'Pending',
-        'Lost in transport',
-        'Content drops',
-        'API refusals',
-        'Invalid requests',
-      ],
-      rows,
-    ),
-  );
-}
-
-function findings(data: ReportData): string | false {
-  const ofReads = readsUnder(data).flatMap(({ id, rate }) =>
-    rate.warnings.map((each) => ({ ...each, target: id, overridden: null })),
-  );
-  const all = [...ofReads, ...data.verdict.cells.flatMap((cell) => cell.findings)];
-  const distinct = new Map(
-    all.map((finding) => [JSON.stringify([finding.code, finding.target, finding.message]), finding]),
-  );
-  const rows = [...distinct.values()]
-    .sort((a, b) => a.level.localeCompare(b.level))
-    .map(({ level, target, message, remedy, overridden }) =>
-      [level, target, message, overridden === null ? remedy : `Set aside: ${overridden}`].map(escaped),
-    );
-  return section(
-    'Findings',
-    'A blocking finding withholds the verdicts that rest on it.',
-    table(['Level', 'About', 'Finding', 'Remedy'], rows),
   );
 }
 

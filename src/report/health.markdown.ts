@@ -1,0 +1,95 @@
+import type { ReadSummary } from '../../projections/read/read.summary';
+import type { Evidence } from '../../projections/study/evidence';
+import type { StudyVerdict } from '../../projections/study/verdict';
+import { describePolicy } from '../cli/read.text';
+import { citedRate, citing, escaped, NOTHING, section, table } from './markdown';
+
+/** The reads that the report's figures come from. */
+function readsUnder(verdict: StudyVerdict, evidence: Evidence): ReadSummary[] {
+  const rates = verdict.cells.flatMap((cell) => [
+    cell.yield?.judged,
+    ...cell.arms.flatMap(({ rate, second, base, ladder, leakage }) => [
+      ...[rate, second, base, ...ladder.rungs.map(({ measured }) => measured)],
+      ...(leakage?.contexts.flatMap(({ trained, base }) => [trained, base]) ?? []),
+    ]),
+  ]);
+  return [...new Set(rates.flatMap((rate) => rate?.read ?? []))].sort().map((id) => evidence.reads.get(id)!);
+}
+
+export function instrumentHealth(verdict: StudyVerdict, evidence: Evidence): string | false {
+  const reads = readsUnder(verdict, evidence);
+  const describe = ({ instrument, policy, rate }: ReadSummary): string[] => [
+    instrument?.predicate ?? instrument?.judgeModel ?? 'unknown',
+    instrument?.rubric?.slice(0, 12) ?? 'unknown',
+    String(instrument?.draws ?? NOTHING),
+    String(instrument?.maxTokens ?? NOTHING),
+    `${rate.policy.slice(0, 12)}: ${describePolicy(policy)}`,
+  ];
+  const keyOf = (read: ReadSummary): string => JSON.stringify(describe(read));
+  const instruments = [...new Set(reads.map(keyOf))];
+  const rows = reads.map((read) => {
+    const cite = citing(read.rate, 'read', read.id);
+    const counts = [
+      'draws.kept',
+      'draws.planned',
+      'draws.pending',
+      'drops.transport',
+      'drops.content',
+      'drops.apiRefusal',
+      'drops.invalidRequest',
+    ];
+    return [
+      escaped(read.id),
+      String(instruments.indexOf(keyOf(read)) + 1),
+      citedRate(cite, 'rate'),
+      cite('wilson95'),
+      cite('firstAttempt.rate'),
+      ...counts.map((path) => cite(path, 'count')),
+    ];
+  });
+  return section(
+    'Instrument health',
+    'A draw with no score is dropped and counted, never given one.',
+    table(
+      ['Instrument', 'Judge', 'Rubric', 'Draws an item', 'Token budget', 'Policy'],
+      instruments.map((key, index) => [String(index + 1), ...(JSON.parse(key) as string[]).map(escaped)]),
+    ),
+    table(
+      [
+        'Read',
+        'Instrument',
+        'Rate',
+        '95% Wilson',
+        'First attempt',
+        'Draws kept',
+        'Planned',
+        'Pending',
+        'Lost in transport',
+        'Content drops',
+        'API refusals',
+        'Invalid requests',
+      ],
+      rows,
+    ),
+  );
+}
+
+export function findings(verdict: StudyVerdict, evidence: Evidence): string | false {
+  const ofReads = readsUnder(verdict, evidence).flatMap(({ id, rate }) =>
+    rate.warnings.map((each) => ({ ...each, target: id, overridden: null })),
+  );
+  const all = [...ofReads, ...verdict.cells.flatMap((cell) => cell.findings)];
+  const distinct = new Map(
+    all.map((finding) => [JSON.stringify([finding.code, finding.target, finding.message]), finding]),
+  );
+  const rows = [...distinct.values()]
+    .sort((a, b) => a.level.localeCompare(b.level))
+    .map(({ level, target, message, remedy, overridden }) =>
+      [level, target, message, overridden === null ? remedy : `Set aside: ${overridden}`].map(escaped),
+    );
+  return section(
+    'Findings',
+    'A blocking finding withholds the verdicts that rest on it.',
+    table(['Level', 'About', 'Finding', 'Remedy'], rows),
+  );
+}
