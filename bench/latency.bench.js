@@ -13,6 +13,10 @@ function* laterReads(first, count) {
   for (let index = first; index < first + count; index++) yield* readEvents(index);
 }
 
+function* tableOf(events) {
+  for (const { read, item, draw, text } of events) if (item) yield { experiment: read, item, draw, reply: text };
+}
+
 /** Queries go out by the clock and not one after another, so a stall counts against all that it delays. */
 async function p99During(server, work) {
   const queries = [];
@@ -43,9 +47,11 @@ module.exports = async function* latency({ bySize }) {
     replayedRates(server, { policy: { range: [0, 90] } }),
   );
 
-  const file = await fileOf(laterReads(reads, added));
-  yield await during(`a CLI import of ${brief(added * 1000)} draws`, () => cli(['append', file], { ledger }));
+  const file = await fileOf(tableOf(laterReads(reads, added)));
+  yield await during(`a CLI import of ${brief(added * 1000)} draws`, () =>
+    cli(['import', file, '--split-by', 'experiment'], { ledger }),
+  );
 
   const bodies = [...linesIn(laterReads(reads + added, added), 50_000)];
-  yield await during(`an HTTP import of ${brief(added * 1000)} draws`, () => withClients(1, bodies, server.postEvents));
+  yield await during(`a bulk POST of ${brief(added * 1000)} draws`, () => withClients(1, bodies, server.postEvents));
 };

@@ -1,8 +1,10 @@
 const assert = require('node:assert/strict');
+const { join } = require('node:path');
 const { ledgerOf, rateOf } = require('./support/ledgers');
 const { median, medians, msOf } = require('./support/measure');
 const { cli, serve } = require('./support/product');
 const { brief } = require('./support/rows');
+const { scratchFolder } = require('./support/scratch');
 const { readId } = require('./support/workload');
 
 const FEW_READS = 10;
@@ -18,7 +20,14 @@ const LOOKUPS = [
 ];
 
 /** These should take no longer for each event. */
-const SWEEPS = [['reads'], ['replay', '--threshold', '70'], ['replay', '--scale', '0-90'], ['verify'], ['rebuild']];
+const SWEEPS = [
+  ['reads'],
+  ['replay', '--threshold', '70'],
+  ['replay', '--scale', '0-90'],
+  ['doctor'],
+  ['verify'],
+  ['rebuild'],
+];
 
 const eventsIn = (reads) => `${brief(reads * 1000)} events`;
 const nameOf = (args) =>
@@ -43,6 +52,16 @@ async function serverTimes(reads) {
     'Server start-up': server.startMs,
     'One rate over GraphQL': median(rates),
     '50 audit rows over GraphQL': median(audits),
+  };
+}
+
+/** Exports a ledger, restores it, and seals the copy, since the shared one must stay as it is. */
+async function copyOf(original) {
+  const [file, copy] = [join(scratchFolder(), 'export.jsonl'), { ledger: scratchFolder() }];
+  return {
+    export: await cli(['export', '--out', file], original),
+    import: await cli(['import', file], copy),
+    seal: await cli(['seal'], copy),
   };
 }
 
@@ -91,4 +110,7 @@ module.exports = async function* scale({ bySize }) {
   ];
   yield* sweepRows('`append`', large.appending, base.appending);
   for (const args of SWEEPS) yield* sweepRows(nameOf(args), await cli(args, large), await cli(args, base));
+
+  const [ours, theirs] = [await copyOf(large), await copyOf(base)];
+  for (const name of Object.keys(ours)) yield* sweepRows(nameOf([name]), ours[name], theirs[name]);
 };

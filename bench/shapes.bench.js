@@ -67,7 +67,7 @@ const shapesAt = (share) => [
   {
     name: `A run of ${brief(1e6 * share)} steps`,
     fill: (ledger) => appendFile(ledger, trainingRun(1e6 * share)),
-    commands: [],
+    commands: [['run', 'long']],
   },
 ];
 

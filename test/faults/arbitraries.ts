@@ -86,3 +86,22 @@ export const damaged = (intact: Buffer) =>
         intact,
       ),
     );
+
+const pathsIn = (value: unknown): string[][] =>
+  Object.entries(typeof value === 'object' ? (value ?? {}) : {}).flatMap(([key, member]) => [
+    [key],
+    ...pathsIn(member).map((path) => [key, ...path]),
+  ]);
+
+/** The same JSON with one member, at any depth, left out or of another type. */
+export const misshapen = (intact: object) =>
+  fc
+    .tuple(
+      fc.constantFrom(...pathsIn(intact)),
+      fc.constantFrom<unknown>(undefined, null, true, -1, 1e9, '', 'x', [], [null], {}),
+    )
+    .map(([path, replacement]) => {
+      const copy = JSON.parse(JSON.stringify(intact));
+      path.slice(0, -1).reduce((parent, key) => parent[key], copy)[path.at(-1)!] = replacement;
+      return copy;
+    });

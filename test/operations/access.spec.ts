@@ -11,7 +11,7 @@ import { socketTo, startApp } from './support';
 // Routes and operations are found in the running app. A new one is held to the strictest rule unless it is listed here.
 const OPEN_ROUTES = ['/', '/assets/:file', '/health', '/health/ready'];
 const ADMIN_QUERIES = ['tokens'];
-const WRITE_MUTATIONS = ['adoptPolicy', 'append'];
+const WRITE_MUTATIONS = ['adoptPolicy', 'append', 'buildMix', 'override', 'registerPlan', 'seal', 'structuralRead'];
 
 const routes: { method: string; url: string }[] = [];
 subscribe('fastify.initialization', ({ fastify }: any) =>

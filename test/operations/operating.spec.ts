@@ -73,6 +73,7 @@ describe('starting', () => {
     [{ DRAWLEDGER_BUFFER_MIB: '63' }, [], '64 or more'],
     [{ DRAWLEDGER_BUFFER_MIB: '1GB' }, [], 'must be a number'],
     [{ DRAWLEDGER_TOKEN: 'pass wörd' }, [], 'DRAWLEDGER_TOKEN travels in a header'],
+    [{ DRAWLEDGER_QUEUE: '127.0.0.1:1' }, [], 'must be a redis://'],
     [{}, ['--tls-cert', __filename], 'both --tls-cert and --tls-key'],
     [{}, ['--tls-cert', __filename, '--tls-key', __filename], 'must be a PEM certificate'],
   ])('refuses %j %j, and makes no ledger', async (env, args, cause) => {

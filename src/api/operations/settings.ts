@@ -40,6 +40,10 @@ export function settingsOf(env: NodeJS.ProcessEnv, files: TlsFiles): Settings {
       `DRAWLEDGER_BUFFER_MIB must be a number, ${LIMITS.requestBytes / MEBIBYTE} or more, so that the largest request fits.`,
     );
   }
+  // Only its form, since a node can serve all but jobs while Redis is down.
+  if (env.DRAWLEDGER_QUEUE && !/^rediss?:\/\//.test(env.DRAWLEDGER_QUEUE)) {
+    throw wrong('DRAWLEDGER_QUEUE must be a redis:// or rediss:// URL.');
+  }
   return { suppliedToken, logLevel, bufferBytes, tls: tlsOf(files) };
 }
 
