@@ -28,8 +28,11 @@ export interface AppendOptions {
   longestLineBytes?: number;
 }
 
-/** Enough for events of interleaved streams to share chunks. */
-const BATCH_CHARACTERS = 2 * MEBIBYTE;
+/** A small batch is garbage before it grows old, but the events of interleaved streams need a large one to share chunks. */
+const isFull = ({ characters, streams }: Batch): boolean =>
+  characters >= Math.min(4 * MEBIBYTE, MEBIBYTE / 4 + streams.size * 32 * 1024);
+
+const emptyBatch = (): Batch => ({ submissions: [], lines: [], streams: new Set(), characters: 0 });
 
 /** Input with this many bad lines is the wrong file, and listing them all could take more memory than there is. */
 const MOST_REFUSALS = 100_000;
@@ -41,7 +44,7 @@ const MOST_FLAGS = 10_000;
 export async function appendLines(ledger: Ledger, source: Bytes, options: AppendOptions): Promise<AppendReport> {
   const { sender, accept = (value) => checkEvent(value, false), longestLineBytes = LIMITS.eventBytes } = options;
   const report: AppendReport = { appended: 0, duplicates: 0, refused: [], flagged: [] };
-  let batch: Batch = { submissions: [], lines: [], characters: 0 };
+  let batch = emptyBatch();
   let storing: Promise<void> = Promise.resolve();
 
   for await (const lines of linesOf(source, longestLineBytes)) {
@@ -50,17 +53,19 @@ export async function appendLines(ledger: Ledger, source: Bytes, options: Append
       report.refused.push({ line: lines[0]!.number, code: 'too_large', message });
       break;
     }
-    if (batch.characters >= BATCH_CHARACTERS) {
+    if (isFull(batch)) {
       // One batch is stored while the next is checked.
       await storing;
       storing = store(ledger, batch, sender, report);
       storing.catch(() => undefined);
-      batch = { submissions: [], lines: [], characters: 0 };
+      batch = emptyBatch();
     }
     await giveWay();
     for (const line of lines) {
       try {
-        batch.submissions.push(accept(valueOf(line)));
+        const submission = accept(valueOf(line));
+        batch.submissions.push(submission);
+        batch.streams.add(submission.stream);
         batch.lines.push(line.number);
         batch.characters += line.text.length;
       } catch (error) {
@@ -78,6 +83,7 @@ export async function appendLines(ledger: Ledger, source: Bytes, options: Append
 interface Batch {
   submissions: Submission[];
   lines: number[];
+  streams: Set<string>;
   characters: number;
 }
 

@@ -28,6 +28,7 @@ export class ChunkDraft {
   private readonly sequence: number;
   private readonly revision: number;
   private head: string;
+  private hashed = 0;
   private time: number;
   private characters = 0;
 
@@ -59,9 +60,16 @@ export class ChunkDraft {
 
   async toChunk(): Promise<Chunk | undefined> {
     if (this.records.length === 0) return undefined;
-    const { live, sequence, head, records } = this;
-    const revision = this.revision + records.length;
-    return { stream: live.stream, sequence, revision, head, body: await packRecords(records) };
+    const { live, sequence, records } = this;
+    // The records are compressed on another thread while this one hashes them.
+    const packing = packRecords(records);
+    const head = this.lastHash();
+    return { stream: live.stream, sequence, revision: this.revision + records.length, head, body: await packing };
+  }
+
+  private lastHash(): string {
+    while (this.hashed < this.records.length) this.head = chainHash(this.head, this.records[this.hashed++]!);
+    return this.head;
   }
 
   private async storedTwin(submission: Submission, suspects: number[]): Promise<string | undefined> {
@@ -77,17 +85,16 @@ export class ChunkDraft {
     const recordedAt = original?.recordedAt ?? this.time;
     const sender = original?.sender ?? requester;
     const record = recordOf(recordedAt, sender, json);
-    const hash = chainHash(this.head, record);
-    if (original && original.hash !== hash) {
+    if (original && original.hash !== chainHash(this.lastHash(), record)) {
       return { conflict: `Its hash does not follow from the events that ${this.live.stream} holds before it.` };
     }
-    this.head = hash;
+    if (original) [this.head, this.hashed] = [original.hash, this.hashed + 1];
     this.time = Math.max(this.time, recordedAt);
     this.characters += record.length;
     this.records.push(record);
     this.events.push([recordedAt, sender, event]);
     this.checksums.push(checksum);
-    this.added.set(checksum, [submission].concat(this.added.get(checksum) ?? []));
+    this.added.set(checksum, this.added.get(checksum)?.concat(submission) ?? [submission]);
     return 'appended';
   }
 }

@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import type { Piscina } from 'piscina';
 import { LedgerError } from '../../events/errors';
 import { suggestion } from '../../events/nearest';
 import { type StreamKind, streamName } from '../../events/streams';
@@ -31,6 +32,7 @@ export class Ledger {
   readonly records: RecordReader;
   private readonly projector: Projector;
   private writer?: Promise<Writer>;
+  private threads?: Promise<Piscina>;
   private refreshTimer?: NodeJS.Timeout;
   private refreshDelayMs = 100;
   private closing?: Promise<void>;
@@ -94,6 +96,10 @@ export class Ledger {
     return this.writer;
   }
 
+  openThreads(): Promise<Piscina> {
+    return (this.threads ??= import('./threads').then(({ startThreads }) => startThreads()));
+  }
+
   /** Projects new events while their streams are still cached, at a pace that leaves most of the time to appends. */
   refreshSoon(): void {
     if (this.closing) return;
@@ -121,6 +127,7 @@ export class Ledger {
       // Only to spare the next command the work, so an unreachable log is no reason to fail.
       await this.projector.refresh().catch(() => undefined);
     }
+    await (await this.threads)?.destroy();
     this.readModels.close();
     await this.log.close();
   }

@@ -1,5 +1,3 @@
-import { availableParallelism } from 'node:os';
-import { packagePath } from '../package-root';
 import type { Ledger } from './ledger';
 import { runBatch } from './task.worker';
 import type { StreamTask, TASKS } from './tasks';
@@ -15,7 +13,6 @@ export type Progress = (done: number, total: number) => void;
 const EVENTS_WORTH_THREADS = 100_000;
 const EVENTS_A_BATCH = 20_000;
 const STREAMS_A_BATCH = 500;
-const MOST_THREADS = 8;
 
 /**
  * Runs a task on each of some streams, on every core if there is enough to do, and yields the results in order.
@@ -29,19 +26,7 @@ export async function* runTasks<Name extends keyof Tasks, Stream extends StreamT
   progress?: Progress,
 ): AsyncGenerator<ResultOf<Name>[]> {
   const total = eventsIn(streams);
-  const threads = Math.min(availableParallelism(), MOST_THREADS);
-  const pool =
-    total < EVENTS_WORTH_THREADS
-      ? undefined
-      : new (await import('piscina')).Piscina({
-          filename: packagePath('dist/src/ledger/task.worker.js'),
-          name: 'runInWorker',
-          minThreads: threads,
-          maxThreads: threads,
-          concurrentTasksPerWorker: 2,
-          // The clients of the remote engines need their thread's event loop between tasks.
-          atomics: 'disabled',
-        });
+  const pool = total < EVENTS_WORTH_THREADS ? undefined : await ledger.openThreads();
   const start = (batch: Stream[]): Promise<unknown[]> => {
     const work = { name, tasks: batch.map(prepare) };
     const running = pool ? pool.run({ ...work, location: ledger.location }) : runBatch(ledger.log, work);
@@ -50,19 +35,15 @@ export async function* runTasks<Name extends keyof Tasks, Stream extends StreamT
     return running;
   };
 
-  try {
-    const batches = batchesOf(streams);
-    const running = batches.slice(0, pool ? 3 * threads : 1).map(start);
-    let done = 0;
-    for (const [index, batch] of batches.entries()) {
-      const results = (await running.shift()) as ResultOf<Name>[];
-      const next = batches[index + 1 + running.length];
-      if (next) running.push(start(next));
-      progress?.((done += eventsIn(batch)), total);
-      yield results;
-    }
-  } finally {
-    await pool?.destroy();
+  const batches = batchesOf(streams);
+  const running = batches.slice(0, pool ? 3 * pool.maxThreads : 1).map(start);
+  let done = 0;
+  for (const [index, batch] of batches.entries()) {
+    const results = (await running.shift()) as ResultOf<Name>[];
+    const next = batches[index + 1 + running.length];
+    if (next) running.push(start(next));
+    progress?.((done += eventsIn(batch)), total);
+    yield results;
   }
 }
 

@@ -14,8 +14,10 @@ const deflateInPool = promisify(deflate);
 
 export async function packRecords(records: string[]): Promise<Buffer> {
   const text = `[${records.join(SEPARATOR)}]`;
-  if (text.length < INLINE_DEFLATE_CHARACTERS) return deflateSync(text, { level: 2, memLevel: 5 });
-  return deflateInPool(text, { level: 2, chunkSize: 256 * 1024 });
+  if (text.length >= INLINE_DEFLATE_CHARACTERS) return deflateInPool(text, { level: 1, chunkSize: 256 * 1024 });
+  // For a few events, setting zlib up costs more than running it, so its tables are sized to the text.
+  const windowBits = Math.max(9, Math.ceil(Math.log2(text.length)));
+  return deflateSync(text, { level: 1, windowBits, memLevel: windowBits - 7, chunkSize: Math.max(64, text.length) });
 }
 
 function unpack<T>(chunk: Chunk, read: (text: string) => T): T {
