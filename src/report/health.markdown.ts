@@ -20,7 +20,7 @@ export function instrumentHealth(verdict: StudyVerdict, evidence: Evidence): str
   const reads = readsUnder(verdict, evidence);
   const describe = ({ instrument, policy, rate }: ReadSummary): string[] => [
     instrument?.predicate ?? instrument?.judgeModel ?? 'unknown',
-    instrument?.rubric?.slice(0, 12) ?? 'unknown',
+    instrument?.predicate ? NOTHING : (instrument?.rubric?.slice(0, 12) ?? 'unknown'),
     String(instrument?.draws ?? NOTHING),
     String(instrument?.maxTokens ?? NOTHING),
     `${rate.policy.slice(0, 12)}: ${describePolicy(policy)}`,
@@ -29,14 +29,12 @@ export function instrumentHealth(verdict: StudyVerdict, evidence: Evidence): str
   const instruments = [...new Set(reads.map(keyOf))];
   const rows = reads.map((read) => {
     const cite = citing(read.rate, 'read', read.id);
-    const counts = [
-      'draws.kept',
-      'draws.planned',
-      'draws.pending',
-      'drops.transport',
-      'drops.content',
-      'drops.apiRefusal',
-      'drops.invalidRequest',
+    const count = (path: string): string => cite(path, 'count');
+    const missing = [
+      ...(read.rate.draws.pending > 0 ? [`${count('draws.pending')} pending`] : []),
+      ...Object.keys(read.rate.drops.byClass).map(
+        (name) => `${count(`drops.byClass.${name}`)} ${name.replaceAll('_', ' ')}`,
+      ),
     ];
     return [
       escaped(read.id),
@@ -44,7 +42,8 @@ export function instrumentHealth(verdict: StudyVerdict, evidence: Evidence): str
       citedRate(cite, 'rate'),
       cite('wilson95'),
       cite('firstAttempt.rate'),
-      ...counts.map((path) => cite(path, 'count')),
+      `${count('draws.kept')} of ${count('draws.planned')}`,
+      missing.join(', ') || 'none',
     ];
   });
   return section(
@@ -54,23 +53,7 @@ export function instrumentHealth(verdict: StudyVerdict, evidence: Evidence): str
       ['Instrument', 'Judge', 'Rubric', 'Draws an item', 'Token budget', 'Policy'],
       instruments.map((key, index) => [String(index + 1), ...(JSON.parse(key) as string[]).map(escaped)]),
     ),
-    table(
-      [
-        'Read',
-        'Instrument',
-        'Rate',
-        '95% Wilson',
-        'First attempt',
-        'Draws kept',
-        'Planned',
-        'Pending',
-        'Lost in transport',
-        'Content drops',
-        'API refusals',
-        'Invalid requests',
-      ],
-      rows,
-    ),
+    table(['Read', 'Instrument', 'Rate', '95% Wilson', 'First attempt', 'Draws kept', 'Without a score'], rows),
   );
 }
 
@@ -78,11 +61,11 @@ export function findings(verdict: StudyVerdict, evidence: Evidence): string | fa
   const ofReads = readsUnder(verdict, evidence).flatMap(({ id, rate }) =>
     rate.warnings.map((each) => ({ ...each, target: id, overridden: null })),
   );
-  const all = [...ofReads, ...verdict.cells.flatMap((cell) => cell.findings)];
-  const distinct = new Map(
-    all.map((finding) => [JSON.stringify([finding.code, finding.target, finding.message]), finding]),
-  );
-  const rows = [...distinct.values()]
+  const ofCells = verdict.cells.flatMap((cell) => cell.findings);
+  // A cell repeats some warnings of its reads in other words, and several cells may share a finding.
+  const repeated = new Set(ofCells.map(({ code, target }) => `${code} ${target}`));
+  const all = [...ofCells, ...ofReads.filter(({ code, target }) => !repeated.has(`${code} ${target}`))];
+  const rows = [...new Map(all.map((finding) => [JSON.stringify(finding), finding])).values()]
     .sort((a, b) => a.level.localeCompare(b.level))
     .map(({ level, target, message, remedy, overridden }) =>
       [level, target, message, overridden === null ? remedy : `Set aside: ${overridden}`].map(escaped),

@@ -15,7 +15,7 @@ span[title] { white-space: nowrap; cursor: help; }
 span[title]:hover { background: #e3f1fa; }
 code { font: 13px ui-monospace, monospace; }
 pre { padding: 0.8rem 1rem; background: #f4f6f8; overflow-x: auto; }
-td:first-child { min-width: 7rem; }
+td:nth-child(-n + 2) { white-space: nowrap; }
 img { max-width: 100%; }
 @media print { tr, img { break-inside: avoid; } }`;
 

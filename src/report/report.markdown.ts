@@ -30,13 +30,13 @@ export function reportMarkdown(data: ReportData, place?: PlaceFigure): string {
     `The plan was registered ${minuteOf(plans[0]!.recordedAt)}${amended}. The target band is ${interval(verdict.band, String)}. ` +
       `Every figure is as the ledger stood under seal \`${seal.id.slice(0, 12)}\`.`,
     verdicts(verdict),
+    findings(verdict, evidence),
     rates(verdict, figure),
     ladders(verdict, figure),
     yields(verdict, figure),
     leakage(verdict),
     projections(verdict),
     instrumentHealth(verdict, evidence),
-    findings(verdict, evidence),
     proof(data),
   )}\n`;
 }
