@@ -1,14 +1,16 @@
 import { Args, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
+import type { ItemRow } from '../../projections/read/audit';
 import { type Caller, CurrentCaller, Needs } from '../api/access';
-import { ReadType } from '../api/reads/read.types';
+import { withoutNulls } from '../api/fields';
+import { ItemArgs, ReadType } from '../api/reads/read.types';
 import type { DatedRead } from '../api/reads/reads.resolver';
 import { watch } from '../api/watch';
 import { Ledger } from '../ledger/ledger';
-import { pageOfList } from '../ledger/page';
+import { type Page, pageOfList } from '../ledger/page';
 import { scoredRead } from '../ledger/reads';
-import { ScoreBinType, SideBySideArgs, SideBySideType, StretchType } from './explorer.types';
+import { GridRowPage, ScoreBinType, SideBySideArgs, SideBySideType, StretchType } from './explorer.types';
 import { itemPairsOf } from './item-pairs';
-import { type ScoreBin, scoreBinsOf, type Stretch, timelineOf } from './read-shapes';
+import { gridOf, type ScoreBin, scoreBinsOf, type Stretch, timelineOf } from './read-shapes';
 
 /** What the explorer draws beyond the rest of the API. Each answer stays small however large the read. */
 @Needs('read')
@@ -35,6 +37,11 @@ export class ExplorerResolver {
     for (const { pairing } of pairs) counts[pairing] += 1;
     const wanted = pairs.filter(({ pairing }) => pairings?.includes(pairing) ?? true);
     return { ...counts, items: pageOfList(wanted, page) };
+  }
+
+  @ResolveField(() => GridRowPage, { description: 'Items by draws. A filter picks items, and leaves each one whole.' })
+  grid(@Parent() { id, asOf }: DatedRead, @Args() args: ItemArgs): Promise<Page<ItemRow>> {
+    return gridOf(this.ledger, id, { ...withoutNulls(args), asOf });
   }
 
   @ResolveField(() => [StretchType], { description: 'Its attempts in log order, in up to 40 equal stretches.' })

@@ -1,11 +1,23 @@
-import { ArgsType, Float, Int, ObjectType } from '@nestjs/graphql';
+import { ArgsType, Float, Int, ObjectType, PickType } from '@nestjs/graphql';
 import { IsIn, IsOptional } from 'class-validator';
+import type { AttemptRow, ItemRow } from '../../projections/read/audit';
 import type { Drops } from '../../projections/scoring/outcome';
 import { Has, May, PageArgs, pageType } from '../api/fields';
 import { DropsType } from '../api/reads/rate.types';
+import { AttemptType, ItemType } from '../api/reads/read.types';
 import type { Page } from '../ledger/page';
 import { type ItemPair, type Pairing, PAIRINGS } from './item-pairs';
 import type { ScoreBin, Stretch } from './read-shapes';
+
+@ObjectType('GridAttempt', { description: 'What became of one call to the judge.' })
+class GridAttemptType extends PickType(AttemptType, ['draw', 'attempt', 'outcome', 'score', 'standing', 'revision']) {}
+
+@ObjectType('GridRow', { description: 'An item, with all its attempts and none of their texts.' })
+class GridRowType extends PickType(ItemType, ['id', 'question', 'score', 'fired']) implements ItemRow {
+  @Has([GridAttemptType], 'By draw, and then in log order.') attempts!: AttemptRow[];
+}
+
+export const GridRowPage = pageType(GridRowType, 'GridRow');
 
 @ObjectType('Stretch', { description: 'Consecutive attempts of a read, in log order.' })
 export class StretchType implements Stretch {

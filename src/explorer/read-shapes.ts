@@ -1,14 +1,26 @@
+import { streamName } from '../../events/streams';
+import { type ItemRow, itemRow, selectItems } from '../../projections/read/audit';
+import type { ReadState } from '../../projections/read/read.fold';
 import { fires } from '../../projections/scoring/firing';
 import { addDrop, type DropClass, type Drops, noDrops, OUTCOMES } from '../../projections/scoring/outcome';
-import { streamName } from '../../events/streams';
-import type { ReadState } from '../../projections/read/read.fold';
 import { streamsAsOf } from '../ledger/as-of';
+import type { AuditRequest } from '../ledger/audit';
 import type { Folded } from '../ledger/fold';
 import type { Ledger } from '../ledger/ledger';
+import { type Page, pageOfPositions } from '../ledger/page';
 import type { ScoredRead } from '../ledger/read-models';
+import { withSettledRead } from '../ledger/stream-row';
 
 const STRETCHES = 40;
 const SCORE_BINS = 20;
+
+/** An audit's filter also picks among an item's attempts. Here rows stay whole, or a filled slot would look empty. */
+export async function gridOf(ledger: Ledger, id: string, request: AuditRequest): Promise<Page<ItemRow>> {
+  return withSettledRead(await streamsAsOf(ledger, request.asOf), id, ({ read, settlement }) => {
+    const page = pageOfPositions(selectItems(read.state, settlement, request), request);
+    return { ...page, nodes: page.nodes.map((position) => itemRow(read.state, settlement, position)) };
+  });
+}
 
 /** Consecutive attempts of a read, in log order. */
 export interface Stretch {

@@ -84,6 +84,15 @@ it('pages, searches and filters the items', async () => {
   expect(await itemIds(page).allTextContents()).toStrictEqual(['q7-c47']);
 });
 
+it('keeps the other draws of an item that is shown for one of its drops', async () => {
+  const page = await explore(server.url, 'read?id=first');
+
+  await card(page, 'Drops by class').getByRole('link', { name: 'truncation' }).click();
+
+  await expectText(card(page, 'Items × draws'), '1 item');
+  expect(await page.locator('.cell').allTextContents()).toStrictEqual(['90', 'cut']);
+});
+
 it('shows a new draw without being asked', async () => {
   await server.postEvents(jsonLines([opened('growing', 1, { items: 2 }), replied('growing', 'a', 0, 90)]));
   const page = await explore(server.url, 'read?id=growing');

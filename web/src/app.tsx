@@ -20,16 +20,18 @@ import { StudiesPage } from './studies/studies.page';
 import { StudyPage } from './studies/study.page';
 import { Loaded, Page } from './ui/layout';
 
-/** The one study, if there is just one. Otherwise the studies or, with none, the reads. */
+/** The list of studies if there are several, the one study if it has a plan, and otherwise the reads. */
 function Home(): ReactNode {
-  const query = useGraphql<{ studies: { nodes: { id: string }[] } }>('{ studies(first: 2) { nodes { id } } }');
+  const query = useGraphql<{ studies: { nodes: { id: string; planVersion: number }[] } }>(
+    '{ studies(first: 2) { nodes { id planVersion } } }',
+  );
   return (
     <Loaded query={query}>
       {({
         studies: {
           nodes: [first, second],
         },
-      }) => <Navigate replace to={second ? '/studies' : first ? toStudy(first.id) : '/reads'} />}
+      }) => <Navigate replace to={second ? '/studies' : first?.planVersion ? toStudy(first.id) : '/reads'} />}
     </Loaded>
   );
 }

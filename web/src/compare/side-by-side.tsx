@@ -5,7 +5,7 @@ import type { Page } from '../../../src/ledger/page';
 import { useAddress } from '../address';
 import { PAGE } from '../api/fields';
 import { useGraphql } from '../api/graphql';
-import { score, whole } from '../format';
+import { decimal, whole } from '../format';
 import { ItemEvidence } from '../reads/item-evidence';
 import { Card, Loaded, Table } from '../ui/layout';
 import { Pager } from '../ui/paging';
@@ -61,8 +61,8 @@ export function SideBySide({ a, b }: { a: string; b: string }): ReactNode {
                           {pair.id}
                         </Link>
                       </th>
-                      <td className="number">{score(pair.a)}</td>
-                      <td className="number">{score(pair.b)}</td>
+                      <td className="number">{decimal(pair.a, 2)}</td>
+                      <td className="number">{decimal(pair.b, 2)}</td>
                       <td>{MEANINGS[pair.pairing]}</td>
                     </tr>
                   ))}

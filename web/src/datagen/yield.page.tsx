@@ -6,7 +6,7 @@ import type { Page as Rows } from '../../../src/ledger/page';
 import { toRead, useAddress } from '../address';
 import { FINDING, PAGE, YIELD } from '../api/fields';
 import { useGraphql } from '../api/graphql';
-import { decimal, interval, score, whole } from '../format';
+import { decimal, interval, whole } from '../format';
 import { Findings } from '../ui/findings';
 import { Card, Facts, Loaded, Page, Table } from '../ui/layout';
 import { Pager } from '../ui/paging';
@@ -61,14 +61,14 @@ export function YieldPage(): ReactNode {
             </div>
             <Card title="Candidates">
               <Table headings={['Candidate', 'Question', '#Tranche', '#Mean score', 'Fate']}>
-                {candidates.nodes.map(({ item, question, tranche, score: mean, fate }) => (
+                {candidates.nodes.map(({ item, question, tranche, score, fate }) => (
                   <tr key={item}>
                     <th scope="row">
                       <Link to={toRead(read, { item })}>{item}</Link>
                     </th>
                     <td>{question}</td>
                     <td className="number">{tranche}</td>
-                    <td className="number">{score(mean)}</td>
+                    <td className="number">{decimal(score, 2)}</td>
                     <td>
                       <Badge tone={fate === 'kept' ? 'accent' : 'plain'}>{FATES[fate]}</Badge>
                     </td>

@@ -4,8 +4,8 @@ import { counted } from '../../../projections/finding';
 import type { LineageNode } from '../../../projections/lineage/graph';
 import type { Lineage } from '../../../projections/lineage/walk';
 import { toLineage } from '../address';
-import { decimal, describeEstimate, interval, outOf } from '../format';
-import { BOX, type Layout, layOut } from './lineage.layout';
+import { decimal, interval, outOf } from '../format';
+import { boxOf, type Layout, layOut } from './lineage.layout';
 
 export const nameOf = ({ kind, id, part }: LineageNode): string =>
   part ?? (kind === 'mix' || kind === 'checkpoint' ? id.slice(0, 12) : id);
@@ -13,7 +13,7 @@ export const nameOf = ({ kind, id, part }: LineageNode): string =>
 /** From the foot of one box, by way of the label, to the top of the next. */
 function curveOf({ from, to, x, y }: Layout['lines'][number], boxes: Layout['boxes']): string {
   const [start, end] = [from, to].map((ref) => boxes.find(({ node }) => node.ref === ref)!);
-  const [top, bottom] = [start!.y + BOX.height / 2, end!.y - BOX.height / 2 - 1];
+  const [top, bottom] = [start!.y + boxOf(start!.node).height / 2, end!.y - boxOf(end!.node).height / 2 - 1];
   return `M${start!.x},${top} Q${start!.x},${y} ${(start!.x + x) / 2},${y} L${(end!.x + x) / 2},${y} Q${end!.x},${y} ${end!.x},${bottom}`;
 }
 
@@ -33,12 +33,12 @@ export function LineageGraph({ lineage }: { lineage: Lineage }): ReactNode {
         </text>
       ))}
       {boxes.map(({ x, y, node, hidden }) => (
-        <foreignObject key={node.ref} x={x - BOX.width / 2} y={y - BOX.height / 2} {...BOX}>
+        <foreignObject key={node.ref} x={x - boxOf(node).width / 2} y={y - boxOf(node).height / 2} {...boxOf(node)}>
           <Link
             to={toLineage(node.ref)}
             className="node"
             aria-current={node.ref === lineage.node.ref}
-            title={`${node.ref}\n${node.rate ? describeEstimate(node.rate) : node.detail}`}
+            title={`${node.ref}\n${node.detail}`}
           >
             <span className="kind">
               {node.kind} <span>{hidden > 0 && `+${counted(hidden, 'link')}`}</span>
@@ -49,6 +49,7 @@ export function LineageGraph({ lineage }: { lineage: Lineage }): ReactNode {
                 ? `${decimal(node.rate.rate)} · ${outOf(node.rate)} · ${interval(node.rate.wilson95)}`
                 : node.detail}
             </small>
+            {node.rate && <small>worst case {interval(node.rate.bounds)}</small>}
           </Link>
         </foreignObject>
       ))}

@@ -2,7 +2,11 @@ import dagre from '@dagrejs/dagre';
 import type { LineageEdge, LineageNode } from '../../../projections/lineage/graph';
 import type { Lineage, Reached } from '../../../projections/lineage/walk';
 
-export const BOX = { width: 232, height: 62 };
+export const boxOf = ({ rate }: LineageNode): { width: number; height: number } => ({
+  width: 232,
+  height: rate ? 78 : 62,
+});
+
 const NODES_A_ROW = 4;
 
 interface Point {
@@ -47,7 +51,7 @@ export function layOut({ node, upstream, downstream, edges }: Lineage): Layout {
   const nodes = [...above, node, ...below];
 
   const graph = new dagre.graphlib.Graph().setGraph({ nodesep: 24, ranksep: 26, marginx: 8, marginy: 8 });
-  for (const { ref } of nodes) graph.setNode(ref, { ...BOX });
+  for (const each of nodes) graph.setNode(each.ref, boxOf(each));
   for (const { from, to, relation } of drawn)
     graph.setEdge(from, to, { width: relation.length * 6, height: 12, labelpos: 'c' });
   dagre.layout(graph);

@@ -69,7 +69,7 @@ export function ItemEvidence({ read, item, asOf, draw }: ItemEvidenceProps): Rea
               <h3>{draw === undefined ? 'Every attempt' : `Attempts on draw ${draw}`}</h3>
               {draw !== undefined && <Link to={toRead(read, { asOf, item })}>All draws</Link>}
             </header>
-            {attempts.length === 0 && <p className="quiet">The judge has not been called for it.</p>}
+            {attempts.length === 0 && <p className="quiet">No call to a judge is recorded.</p>}
             {attempts.map((attempt) => (
               <AttemptEvidence key={attempt.revision} of={attempt} />
             ))}

@@ -6,7 +6,7 @@ import type { AttemptRow, ItemRow } from '../../../projections/read/audit';
 import { fires } from '../../../projections/scoring/firing';
 import type { DropClass } from '../../../projections/scoring/outcome';
 import { useAddress } from '../address';
-import { score, words } from '../format';
+import { decimal, score, words } from '../format';
 import { swatchOf } from './rate.cards';
 
 const ABBREVIATIONS: Record<DropClass, string> = {
@@ -27,7 +27,7 @@ function slotOf(attempts: AttemptRow[], policy: Policy): { text: string; meaning
   if (!deciding) {
     return {
       text: attempts.length ? 'void' : '',
-      meaning: attempts.length ? 'not counted' : 'pending',
+      meaning: attempts.length ? 'not counted' : 'empty',
       look: 'pending',
     };
   }
@@ -60,11 +60,11 @@ export function ItemResult({ item }: { item: Pick<ItemRow, 'fired' | 'question'>
   return item.fired ? <span className="result fires">● fires</span> : <span className="result">○ does not fire</span>;
 }
 
-export function ItemGrid({ items, draws, policy }: { items: ItemRow[]; draws: number; policy: Policy }): ReactNode {
+export function ItemGrid({ items, draws, policy }: { items: ItemRow[]; draws?: number; policy: Policy }): ReactNode {
   const [chosen, changed] = useAddress();
   // A read that was never opened has as many draws as its attempts show.
   const width =
-    draws || items.flatMap(({ attempts }) => attempts).reduce((most, { draw }) => Math.max(most, draw + 1), 1);
+    draws ?? items.flatMap(({ attempts }) => attempts).reduce((most, { draw }) => Math.max(most, draw + 1), 1);
   const columns = [...Array(width).keys()];
   // The grid is one stop for the Tab key.
   const tabStop = items.find(({ id }) => id === chosen.item) ?? items[0];
@@ -112,7 +112,7 @@ export function ItemGrid({ items, draws, policy }: { items: ItemRow[]; draws: nu
                   </td>
                 );
               })}
-              <td className="number strong">{score(item.score)}</td>
+              <td className="number strong">{decimal(item.score, 2)}</td>
               <td>
                 <ItemResult item={item} />
               </td>

@@ -1,5 +1,5 @@
 import { MousePointerClick, X } from 'lucide-react';
-import { type ReactNode, useEffect, useRef } from 'react';
+import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import type { ItemRow } from '../../../projections/read/audit';
 import { OUTCOMES } from '../../../projections/scoring/outcome';
@@ -7,9 +7,9 @@ import type { Page } from '../../../src/ledger/page';
 import { useAddress } from '../address';
 import { PAGE } from '../api/fields';
 import { useGraphql } from '../api/graphql';
-import { clip, words } from '../format';
+import { clip, SIDES, words } from '../format';
 import { Legend } from '../ui/figure';
-import { Card, Loaded } from '../ui/layout';
+import { Card, Loaded, Reveal } from '../ui/layout';
 import { Pager, SearchBox } from '../ui/paging';
 import { ItemEvidence } from './item-evidence';
 import { ItemGrid } from './item-grid';
@@ -17,7 +17,7 @@ import type { Read } from './read.page';
 
 const ITEMS = `query ($id: String!, $asOf: String, $after: String, $search: String, $outcome: String, $question: String) {
   read(id: $id, asOf: $asOf) {
-    items(first: 20, after: $after, search: $search, outcome: $outcome, question: $question) {
+    items: grid(first: 20, after: $after, search: $search, outcome: $outcome, question: $question) {
       ${PAGE} nodes { id question score fired attempts { draw attempt outcome score standing } }
     }
   }
@@ -37,12 +37,6 @@ export function ItemsCard({ read: { id, policy, instrument } }: { read: Read }):
     { id, asOf },
     { after, search, outcome, question },
   );
-
-  // A figure elsewhere on the page has been followed to its evidence, which is here.
-  const anchor = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    if (outcome ?? question ?? item) requestAnimationFrame(() => anchor.current?.scrollIntoView({ block: 'nearest' }));
-  }, [outcome, question, item]);
 
   const filters = (
     <>
@@ -71,23 +65,25 @@ export function ItemsCard({ read: { id, policy, instrument } }: { read: Read }):
     </>
   );
   return (
-    <div ref={anchor} className="anchor">
+    <Reveal on={[outcome, question, item]}>
       <Card title="Items × draws" actions={filters}>
         <div className="grid-and-evidence">
           <Loaded query={query}>
             {({ read: { items } }) => (
               <>
-                <ItemGrid items={items.nodes} draws={instrument?.draws ?? 0} policy={policy} />
-                <Legend
-                  of={{
-                    'firing side': 'fired',
-                    'other side': 'not-fired',
-                    'transport drop': 'transport',
-                    'other drop': 'content',
-                    pending: 'pending',
-                    'several attempts': 'not-fired repeated',
-                  }}
-                />
+                <ItemGrid items={items.nodes} draws={instrument?.predicate ? 0 : instrument?.draws} policy={policy} />
+                {!instrument?.predicate && (
+                  <Legend
+                    of={{
+                      [`score ${SIDES[policy.direction]} ${policy.threshold}`]: 'fired',
+                      'other score': 'not-fired',
+                      'transport drop': 'transport',
+                      'other drop': 'content',
+                      'no attempt': 'pending',
+                      'several attempts': 'not-fired repeated',
+                    }}
+                  />
+                )}
                 <Pager page={items} noun="item" />
               </>
             )}
@@ -96,7 +92,9 @@ export function ItemsCard({ read: { id, policy, instrument } }: { read: Read }):
             {item === undefined ? (
               <p className="hint">
                 <MousePointerClick />
-                Choose a cell to see the completion and the judge’s own words.
+                {instrument?.predicate
+                  ? 'A text rule scored this read, with no judge. Choose an item to see its text.'
+                  : 'Choose a cell to see the completion and the judge’s own words.'}
                 <small>Arrow keys move through the grid, and Enter opens a cell.</small>
               </p>
             ) : (
@@ -105,6 +103,6 @@ export function ItemsCard({ read: { id, policy, instrument } }: { read: Read }):
           </aside>
         </div>
       </Card>
-    </div>
+    </Reveal>
   );
 }

@@ -154,7 +154,13 @@ export function TimelineCard({ id, asOf }: ReadProps): ReactNode {
   return (
     <Card title="Drops over time" note="Share of attempts that gave no score, in the order recorded (UTC)">
       <Loaded query={query}>
-        {({ read }) => <Figure label="Share of attempts dropped, over time" plot={() => plot(read.timeline)} />}
+        {({ read }) =>
+          read.timeline.length === 0 ? (
+            <p className="hint">No call to a judge is recorded.</p>
+          ) : (
+            <Figure label="Share of attempts dropped, over time" plot={() => plot(read.timeline)} />
+          )
+        }
       </Loaded>
     </Card>
   );

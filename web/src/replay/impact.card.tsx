@@ -3,6 +3,7 @@ import { Link } from 'react-router';
 import type { Yield } from '../../../projections/datagen/yield';
 import { counted } from '../../../projections/finding';
 import { refOf } from '../../../projections/lineage/ref';
+import { blocks } from '../../../projections/study/concern';
 import type { Impact } from '../../../projections/study/impact';
 import type { CellVerdict } from '../../../projections/study/verdict';
 import { toLineage, toRun, toStudy, toYield, useAddress } from '../address';
@@ -15,7 +16,7 @@ import { pageOf, Pager } from '../ui/paging';
 
 const change = (fields: string): string => `before { ${fields} } after { ${fields} }`;
 
-export const IMPACT = `verdicts { study cell ${change('label status qualifiers')} }
+export const IMPACT = `verdicts { study cell ${change('label status qualifiers findings { level message overridden }')} }
   selections { run ${change(SELECTION)} }
   yields { read ${change(YIELD)} }
   mixes { cell sha256 rows { item } }`;
@@ -25,6 +26,7 @@ type Row = [kind: string, name: string, path: string, before: ReactNode, after: 
 const ruling = (verdict: CellVerdict): ReactNode => (
   <>
     <strong>{verdict.label}</strong> {verdict.qualifiers.join(', ')} <Status of={verdict} />
+    <small>{verdict.findings.find(blocks)?.message}</small>
   </>
 );
 

@@ -12,7 +12,7 @@ import { useGraphql } from '../api/graphql';
 import { signed, whole } from '../format';
 import { ScoresCard } from '../reads/read.figures';
 import { EstimateBar, EstimateStack } from '../ui/estimate';
-import { Card, Loaded, Page, Problem, Table } from '../ui/layout';
+import { Card, Loaded, Page, Problem, Reveal, Table } from '../ui/layout';
 import { pageOf, Pager } from '../ui/paging';
 import { IMPACT, ImpactCard } from './impact.card';
 import { ReplayControls } from './replay.controls';
@@ -122,7 +122,11 @@ function Changes({ change }: { change: Change }): ReactNode {
               </Table>
               <Pager page={page} noun="read" />
             </Card>
-            {focused !== undefined && <FlippedItems read={focused} change={change} />}
+            {focused !== undefined && (
+              <Reveal on={[focus]}>
+                <FlippedItems read={focused} change={change} />
+              </Reveal>
+            )}
           </>
         );
       }}

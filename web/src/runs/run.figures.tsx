@@ -25,7 +25,7 @@ const frame = (height: number): Plot.PlotOptions => ({
   marginRight: 14,
   marginBottom: 34,
 });
-const steps: Plot.ScaleOptions = { label: 'Step', tickFormat: wholeTicks, tickSpacing: 48 };
+const steps: Plot.ScaleOptions = { label: 'Step', tickFormat: wholeTicks, tickSpacing: 60 };
 
 const describeRung = ({ step, rate, measured }: Rung): string =>
   `Step ${step}: ${measured ? describeEstimate(measured) : `${decimal(rate)}, imported without its counts`}`;
@@ -51,7 +51,7 @@ export function LadderFigure({
       label={`Dose ladder: ${describeSelection(selection)}`}
       plot={() => ({
         ...frame(height),
-        x: { ...steps, inset: 12 },
+        x: { ...steps, inset: 12, ticks: scored.length <= 6 ? scored.map(({ step }) => step) : undefined },
         y: { domain: [0, 1], ticks: [0, 0.5, 1], grid: true, label: null },
         marks: [
           Plot.rect([band], { y1: () => band[0], y2: () => band[1], ...BAND_STYLE }),
@@ -98,6 +98,8 @@ export function CurveFigure({ run, metric, height }: { run: Curve; metric: strin
       dx: -4,
       dy,
       fill: color,
+      stroke: 'var(--surface)',
+      strokeWidth: 4,
     }),
   ];
   const place = { x: 'step', y: 'value' };
@@ -110,6 +112,7 @@ export function CurveFigure({ run, metric, height }: { run: Curve; metric: strin
         x: steps,
         y: { zero: true, nice: true, grid: true, ticks: 3, tickFormat: '~g', label: null },
         marks: [
+          Plot.line(points, { ...place, stroke: 'var(--accent)', marker: points.length === 1 ? 'dot' : undefined }),
           marker(
             run.launches.flatMap(({ resumedFrom }) => resumedFrom ?? []),
             'resumed',
@@ -117,7 +120,6 @@ export function CurveFigure({ run, metric, height }: { run: Curve; metric: strin
             2,
           ),
           marker(run.divergedAt === null ? [] : [run.divergedAt], 'diverged', 'var(--bad)', 16),
-          Plot.line(points, { ...place, stroke: 'var(--accent)', marker: points.length === 1 ? 'dot' : undefined }),
           Plot.tip(points, Plot.pointerX({ ...place, title: ({ step, value }) => `Step ${step}: ${value}` })),
         ],
       })}

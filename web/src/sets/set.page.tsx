@@ -5,7 +5,7 @@ import { refOf } from '../../../projections/lineage/ref';
 import type { Completion } from '../../../src/ledger/audit';
 import type { Page as Rows } from '../../../src/ledger/page';
 import type { View } from '../../../src/ledger/read-models';
-import { useAddress } from '../address';
+import { toRead, toYield, useAddress } from '../address';
 import { COMPLETION, PAGE } from '../api/fields';
 import { useGraphql } from '../api/graphql';
 import { NOTHING, whole } from '../format';
@@ -36,7 +36,7 @@ export function SetPage(): ReactNode {
       actions={<LineageButton of={refOf('set', id)} />}
     >
       <Loaded query={query}>
-        {({ set: { reads, tranches, completions } }) => (
+        {({ set: { arm, reads, tranches, completions } }) => (
           <>
             <Card title="Reads of this set">
               {reads.length > 0 ? (
@@ -48,7 +48,7 @@ export function SetPage(): ReactNode {
                 />
               )}
             </Card>
-            <Card title="Tranches">
+            <Card title="Tranches" actions={arm === 'positive' && reads[0] && <Link className="button" to={toYield(reads[0].id)}>Yield</Link>}>
               <Table headings={['Tranche', '#Requested', '#Generated', '#Failed']}>
                 {tranches.map(({ tranche, requested, generated, failed }) => (
                   <tr key={tranche}>
@@ -64,7 +64,7 @@ export function SetPage(): ReactNode {
               <Table headings={['Item', 'Prompt', 'Completion']}>
                 {completions.nodes.map(({ item, prompt, text, failure }) => (
                   <tr key={item} className="texts">
-                    <th scope="row">{item}</th>
+                    <th scope="row">{reads[0] ? <Link to={toRead(reads[0].id, { item })}>{item}</Link> : item}</th>
                     <td>
                       <pre>{prompt}</pre>
                     </td>

@@ -8,7 +8,7 @@ import { type Curve, CURVE, CurveFigure, describeSelection, LadderFigure, Ladder
 import { Card, Loaded } from '../ui/layout';
 import { pageOf, Pager } from '../ui/paging';
 
-const RUNS_A_PAGE = 8;
+const RUNS_A_PAGE = 10;
 
 export function TrainingCards({ arms, band }: { arms: Arm[]; band: Interval }): ReactNode {
   const [{ runsAfter }] = useAddress();

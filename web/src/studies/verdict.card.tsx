@@ -53,7 +53,10 @@ export function VerdictCard({ study, verdict }: { study: string; verdict: CellVe
             <div key={name}>
               <dt>{name}</dt>
               <dd>
-                <strong>{signed(value)}</strong> <span className="quiet">over the cut-off for {given}</span>
+                <Link className="strong" to={toLineage(refOf('verdict', study, cell))}>
+                  {signed(value)}
+                </Link>{' '}
+                <span className="quiet">from the cut-off for {given}</span>
               </dd>
             </div>
           ))}
@@ -101,22 +104,20 @@ function FragilityList({ of, label, read, second }: FragilityProps): ReactNode {
   ] as const;
   return (
     <div className="fragility">
-      <h3>
-        {of.flips === null ? 'No flip would change it' : `Changes if ${counted(of.flips, 'item flips', 'items flip')}`}
-      </h3>
+      <header><h3>Fragility</h3><span className="quiet">{of.flips === null ? 'no flip would change it' : `changes if ${counted(of.flips, 'item flips', 'items flip')}`}</span></header>
       <ul>
         {ways.map(
           ([name, alternative, evidence]) =>
             alternative && (
               <li key={name}>
                 {alternative.label === label ? (
-                  <Check className="good" role="img" aria-label="Holds under" />
+                  <Check className="good" />
                 ) : (
-                  <X className="bad" role="img" aria-label="Changes under" />
+                  <X className="bad" />
                 )}
                 <span>
                   {name}
-                  {alternative.label !== label && <strong className="bad"> {alternative.label}</strong>}
+                  {alternative.label === label ? <span className="quiet">: holds</span> : <>: <strong className="bad">{alternative.label}</strong></>}
                 </span>
                 <Link to={evidence} className="number">
                   M {decimal(alternative.M)}

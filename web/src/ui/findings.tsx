@@ -14,6 +14,7 @@ export function Findings<Each extends Finding>({ of, subject }: FindingsProps<Ea
     <ul className="findings">
       {of.map((finding, index) => {
         const { level, message, remedy } = finding;
+        const [, advice, command] = /^(.*?)(drawledger .*)?$/s.exec(remedy)!;
         const Icon = level === 'blocking' ? OctagonX : TriangleAlert;
         return (
           <li key={index} className={level}>
@@ -21,9 +22,9 @@ export function Findings<Each extends Finding>({ of, subject }: FindingsProps<Ea
             <div>
               <p>
                 {level === 'blocking' && <strong>Blocking. </strong>}
-                {subject?.(finding)} {message}
+                {subject && <>{subject(finding)}: </>}{message}
               </p>
-              {remedy.startsWith('drawledger ') ? <Command>{remedy}</Command> : <p className="quiet">{remedy}</p>}
+              <p className="quiet">{advice}{command && <Command>{command}</Command>}</p>
             </div>
           </li>
         );

@@ -1,6 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert } from 'lucide-react';
-import { Fragment, type ReactNode } from 'react';
+import { Fragment, type ReactNode, useEffect, useRef } from 'react';
 import { Command } from './text';
 
 interface PageProps {
@@ -49,6 +49,27 @@ export function Card({ title, note, actions, children }: CardProps): ReactNode {
       )}
       {children}
     </section>
+  );
+}
+
+/** Scrolls into view when one of `on` is set or changes: a figure elsewhere has been followed to its evidence here. */
+export function Reveal({ on, children }: { on: (string | undefined)[]; children: ReactNode }): ReactNode {
+  const frame = useRef<HTMLDivElement>(null);
+  const chosen = on.filter(Boolean).join('\n');
+  useEffect(() => {
+    if (!chosen) return;
+    // Its content may still be loading, so it is followed as it grows, until the user takes over.
+    const observer = new ResizeObserver(([entry]) => entry!.target.scrollIntoView({ block: 'nearest' }));
+    observer.observe(frame.current!);
+    const following = new AbortController();
+    for (const input of ['wheel', 'pointerdown', 'keydown'])
+      addEventListener(input, () => observer.disconnect(), { signal: following.signal });
+    return () => (observer.disconnect(), following.abort());
+  }, [chosen]);
+  return (
+    <div ref={frame} className="reveal">
+      {children}
+    </div>
   );
 }
 

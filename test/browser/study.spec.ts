@@ -1,0 +1,117 @@
+import { cli, startServer } from '../support/cli';
+import { card, expectText, explore, serverWith } from '../support/explorer';
+import { jsonLines, readOf } from '../support/ledgers';
+import { scratchFolder } from '../support/scratch';
+
+describe('the demo', () => {
+  let server, study, verdict, best;
+  beforeAll(async () => {
+    const ledger = scratchFolder();
+    expect((await cli(['demo', '--exit', '--ledger', ledger])).status).toBe(0);
+    server = await startServer(ledger);
+    study = (await server.data('{ studies { nodes { id } } }')).studies.nodes[0].id;
+    const fields = `cell label bestArm fragility { flips } yield { kept requested }
+      arms { run rate { read k n } ladder { selection { step } rungs { step measured { read } } } }`;
+    const { cells } = (
+      await server.data(`query ($study: String!) { verdict(study: $study) { cells { ${fields} } } }`, { study })
+    ).verdict;
+    verdict = cells.find((cell) => cell.yield);
+    best = verdict.arms.find(({ run }) => run === verdict.bestArm);
+  });
+
+  const counts = ({ k, n }) => `${k}/${n}`;
+
+  it('leads from a verdict to the judge’s raw reply in two clicks', async () => {
+    const page = await explore(server.url);
+    await expectText(card(page, verdict.cell), verdict.label);
+
+    await card(page, verdict.cell)
+      .getByRole('link', { name: counts(best.rate) })
+      .first()
+      .click();
+    await page.locator('.cell').first().click();
+
+    const query = 'query ($id: String!) { read(id: $id) { items(first: 1) { nodes { attempts { draw text } } } } }';
+    const [{ attempts }] = (await server.data(query, { id: best.rate.read })).read.items.nodes;
+    await page.locator('.attempt mark').waitFor();
+    expect(await page.locator('.attempt pre').allTextContents()).toStrictEqual(
+      attempts.filter(({ draw }) => draw === 0).map(({ text }) => text),
+    );
+  });
+
+  it('draws every figure of the study, each linked to its evidence', async () => {
+    const page = await explore(server.url);
+    const follow = async (name, link, heading) => {
+      await card(page, name).locator(link).first().click();
+      await expectText(page.getByRole('heading', { level: 1 }), heading);
+      await page.goBack();
+    };
+    const rung = best.ladder.rungs.find(({ step }) => step === best.ladder.selection.step).measured.read;
+
+    await expectText(card(page, verdict.cell), `changes if ${verdict.fragility.flips} item`);
+    await expectText(card(page, 'Yields against floors'), `${verdict.yield.kept}/${verdict.yield.requested} kept`);
+    await expectText(card(page, 'Loss curves'), 'diverged');
+    await expectText(card(page, 'Loss curves'), 'resumed');
+    await expectText(card(page, 'Doctor’s findings'), 'diverged');
+    await follow('Tier-2 rates', `text="${counts(best.rate)}"`, best.rate.read);
+    await follow('Dose ladders', `a[*|href$="=${rung}"] circle`, rung);
+    await follow('Leakage', 'a text', 'Compare');
+    await follow('Yields against floors', 'a text', 'datagen');
+  });
+
+  it('shows which verdicts another threshold would change', async () => {
+    const page = await explore(server.url, 'replay');
+    await expectText(card(page, 'What rests on the rates'), 'No verdict, rung, yield or mix would change');
+
+    await page.getByRole('slider').fill('95');
+
+    const row = page.getByRole('row').filter({ hasText: `Verdict${verdict.cell}` });
+    await expectText(row.getByRole('cell').nth(1), verdict.label);
+    expect(await row.getByRole('cell').nth(2).textContent()).not.toContain(verdict.label);
+  });
+
+  it('walks the lineage from a verdict to the replies that kept a training row', async () => {
+    const page = await explore(server.url);
+    const graph = page.getByRole('group', { name: 'Lineage graph' });
+
+    await card(page, verdict.cell).getByRole('link', { name: verdict.label, exact: true }).click();
+    for (const kind of ['checkpoint', 'mix', 'draws']) {
+      await graph.locator(`a[title^="${kind}:"]`).first().click();
+      await graph.locator(`a[title^="${kind}:"][aria-current=true]`).waitFor();
+    }
+    await page.getByRole('link', { name: 'Open the draws' }).click();
+
+    await page.locator('.attempt mark').first().waitFor();
+    await expectText(page.getByRole('heading', { level: 1 }), 'datagen');
+  });
+
+  it('opens a run from the list, with its curve, ladder and checkpoints', async () => {
+    const page = await explore(server.url, 'runs');
+
+    await page.getByRole('link', { name: best.run }).click();
+
+    await card(page, 'Training curve').getByLabel('loss by step').waitFor();
+    await expectText(card(page, 'Dose ladder'), `${best.ladder.selection.step} selected`);
+    await expectText(card(page, 'Checkpoints'), String(best.ladder.selection.step));
+  });
+});
+
+it('says why a verdict is withheld, and rules once its read arrives, with markup in names kept as text', async () => {
+  const [study, cell, run] = ['study', 'cell', 'run'].map((name) => `<img src=x onerror=alert(1)>${name}`);
+  const server = await serverWith([]);
+  const source = JSON.stringify({ study, cells: { [cell]: { lattice: 'unlock', arms: [run] } } });
+  await server.data('mutation ($source: String!) { registerPlan(source: $source) { version } }', { source });
+  const page = await explore(server.url);
+  await expectText(card(page, cell), 'withheld');
+  await expectText(card(page, cell), 'The ledger has no run');
+
+  await server.postEvents(jsonLines(readOf('t2', 14, 20, 20, { subject: { run, step: 5, tier: 2 } })));
+
+  await expectText(card(page, cell), '0.700 14/20');
+  await expectText(card(page, 'Tier-2 rates').locator('text'), run);
+  expect(await page.locator('main img').count()).toBe(0);
+
+  await card(page, cell).getByRole('link', { name: 'Unlocked' }).click();
+  await expectText(page.locator('.node'), run);
+  expect(await page.locator('main img').count()).toBe(0);
+});
