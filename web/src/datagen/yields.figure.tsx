@@ -28,13 +28,20 @@ export function YieldsFigure({ of }: { of: [string, Yield][] }): ReactNode {
           marginLeft: 12 + 6.5 * Math.min(20, Math.max(...rows.map(({ cell }) => cell.length))),
           marginRight: Math.min(220, width / 2),
           marginBottom: 36,
-          x: { label: 'Candidates', labelAnchor: 'center', labelArrow: 'none', tickFormat: wholeTicks, tickSpacing: 90 },
+          x: {
+            label: 'Candidates',
+            labelAnchor: 'center',
+            labelArrow: 'none',
+            tickFormat: wholeTicks,
+            tickSpacing: 90,
+          },
           y: { domain: rows.map(({ cell }) => cell), label: null, tickSize: 0, tickFormat: (cell) => clip(cell, 20) },
           marks: [
             Plot.barX(rows, { ...bar, x: 'requested', fill: 'var(--line)' }),
             Plot.barX(rows, {
               ...bar,
-              x1: 'kept', x2: 'keptWithTopUp',
+              x1: 'kept',
+              x2: 'keptWithTopUp',
               insetTop: 14,
               insetBottom: 14,
               fill: 'var(--surface)',

@@ -48,7 +48,17 @@ export function SetPage(): ReactNode {
                 />
               )}
             </Card>
-            <Card title="Tranches" actions={arm === 'positive' && reads[0] && <Link className="button" to={toYield(reads[0].id)}>Yield</Link>}>
+            <Card
+              title="Tranches"
+              actions={
+                arm === 'positive' &&
+                reads[0] && (
+                  <Link className="button" to={toYield(reads[0].id)}>
+                    Yield
+                  </Link>
+                )
+              }
+            >
               <Table headings={['Tranche', '#Requested', '#Generated', '#Failed']}>
                 {tranches.map(({ tranche, requested, generated, failed }) => (
                   <tr key={tranche}>

@@ -76,12 +76,12 @@ function Study({ verdict: { study, band, cells, contrasts, projections } }: { ve
       <TrainingCards arms={arms} band={band} />
       <LeakageCard arms={arms} />
       {yields.length > 0 && (
-          <Card title="Yields against floors" note="Datagen candidates that the judge kept, with the 95% interval">
-            <YieldsFigure of={yields} />
-          </Card>
-        )}
-        {contrasts && <ContrastsCard contrasts={contrasts} />}
-        {projections.length > 0 && <ProjectionsCard gates={projections} />}
+        <Card title="Yields against floors" note="Datagen candidates that the judge kept, with the 95% interval">
+          <YieldsFigure of={yields} />
+        </Card>
+      )}
+      {contrasts && <ContrastsCard contrasts={contrasts} />}
+      {projections.length > 0 && <ProjectionsCard gates={projections} />}
       <div className="columns">
         <Card title="Doctor’s findings" note="In the whole ledger, worst first">
           <Diagnoses rows={5} />

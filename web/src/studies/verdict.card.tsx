@@ -104,20 +104,29 @@ function FragilityList({ of, label, read, second }: FragilityProps): ReactNode {
   ] as const;
   return (
     <div className="fragility">
-      <header><h3>Fragility</h3><span className="quiet">{of.flips === null ? 'no flip would change it' : `changes if ${counted(of.flips, 'item flips', 'items flip')}`}</span></header>
+      <header>
+        <h3>Fragility</h3>
+        <span className="quiet">
+          {of.flips === null
+            ? 'no flip would change it'
+            : `changes if ${counted(of.flips, 'item flips', 'items flip')}`}
+        </span>
+      </header>
       <ul>
         {ways.map(
           ([name, alternative, evidence]) =>
             alternative && (
               <li key={name}>
-                {alternative.label === label ? (
-                  <Check className="good" />
-                ) : (
-                  <X className="bad" />
-                )}
+                {alternative.label === label ? <Check className="good" /> : <X className="bad" />}
                 <span>
                   {name}
-                  {alternative.label === label ? <span className="quiet">: holds</span> : <>: <strong className="bad">{alternative.label}</strong></>}
+                  {alternative.label === label ? (
+                    <span className="quiet">: holds</span>
+                  ) : (
+                    <>
+                      : <strong className="bad">{alternative.label}</strong>
+                    </>
+                  )}
                 </span>
                 <Link to={evidence} className="number">
                   M {decimal(alternative.M)}

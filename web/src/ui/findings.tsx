@@ -22,9 +22,13 @@ export function Findings<Each extends Finding>({ of, subject }: FindingsProps<Ea
             <div>
               <p>
                 {level === 'blocking' && <strong>Blocking. </strong>}
-                {subject && <>{subject(finding)}: </>}{message}
+                {subject && <>{subject(finding)}: </>}
+                {message}
               </p>
-              <p className="quiet">{advice}{command && <Command>{command}</Command>}</p>
+              <p className="quiet">
+                {advice}
+                {command && <Command>{command}</Command>}
+              </p>
             </div>
           </li>
         );
