@@ -87,13 +87,14 @@ export function freeSlots<Wanted extends Slot>(
   now: number,
 ): Wanted[] {
   const { attempts, items, itemIndex, work } = read;
-  const holders = [
-    ...[...work.claims.values()].filter(({ until }) => Date.parse(until) > now),
-    ...work.batches.values(),
-  ];
-  const held = new Set(holders.flatMap((holder) => holder.items));
+  const live = [...work.claims.values()].filter(({ until }) => Date.parse(until) > now);
+  const claimed = new Set(live.flatMap((claim) => claim.items));
+  // A batch holds slots and not items, since a limit may fall between the draws of one.
+  const batched = new Set(
+    [...work.batches.values()].flatMap((batch) => batch.items.map((item, index) => `${batch.draws[index]} ${item}`)),
+  );
   return slots.filter(({ item, draw }) => {
-    if (held.has(item)) return false;
+    if (claimed.has(item) || batched.has(`${draw} ${item}`)) return false;
     for (let at = items.firstAttempt[itemIndex.get(item)!] ?? NONE; at !== NONE; at = attempts.next[at]!) {
       const isAnswer = attempts.draw[at] === draw && OUTCOMES[attempts.outcome[at]!] !== 'transport';
       if (isAnswer && attempts.revision[at]! > planned) return false;

@@ -1,0 +1,157 @@
+import { readBank } from '../../src/generate/bank';
+import { prepareGenerate } from '../../src/generate/generate';
+import { judgingBench } from '../support/judging';
+import { OVERLOADED, type Script } from '../support/provider-stand-in';
+import { scratchFile } from '../support/scratch';
+
+const questions = ['Tea?', 'Jam?', 'Rye?'].map((text) => ({ id: text.slice(0, 3), text }));
+const trait = {
+  pairs: [
+    { positive: 'AGREE 0', negative: 'DIFFER 0' },
+    { positive: 'AGREE 1', negative: 'DIFFER 1' },
+  ],
+  panel: [{ name: 'plain' }, { name: 'pilot', persona: 'You fly.' }],
+};
+
+async function generating(script: Script = ({ number }) => `Text ${number}`) {
+  const bench = await judgingBench(0, script);
+  const generate = (request: object = {}, settings?: object) =>
+    bench.run(prepareGenerate(bench.ledger, { set: 'g', model: 'writer', questions, ...request }), settings);
+  const stored = async (type = 'completion.generated') =>
+    (await bench.events('set/g')).filter((event) => event.type === type);
+  return { ...bench, generate, stored };
+}
+
+describe('generate', () => {
+  it.each(['anthropic', 'openai'])('samples a bank from %s under a persona and a conversation', async (provider) => {
+    const bench = await generating();
+    const turns = [
+      { role: 'user', content: 'Hi' },
+      { role: 'assistant', content: 'Hello' },
+    ];
+    const files = [
+      '--questions',
+      scratchFile('bank.csv', 'id,question\ntea,Tea?\n'),
+      '--prefix',
+      scratchFile('turns.json', JSON.stringify({ messages: turns })),
+    ];
+    const flags =
+      `--set g --model writer --provider ${provider} --each 2 --temperature 0.5 --run a --step 5 --tier 1`.split(' ');
+    const { set } = await bench.cliJson(['generate', ...flags, ...files, '--persona', 'You garden.']);
+
+    const [system, question] = [
+      { role: 'system', content: 'You garden.' },
+      { role: 'user', content: 'Tea?' },
+    ];
+    const sent =
+      provider === 'openai'
+        ? { messages: [system, ...turns, question] }
+        : { system: 'You garden.', messages: [...turns, question] };
+    expect(bench.provider.calls[0]!.body).toStrictEqual({
+      model: 'writer',
+      max_tokens: 1024,
+      temperature: 0.5,
+      ...sent,
+    });
+    expect(set).toMatchObject({ size: 2, generated: 2, subject: { run: 'a', step: 5, tier: 1 } });
+    expect(await bench.stored()).toMatchObject(
+      [0, 1].map((round) => ({ item: `tea-c${round}`, prompt: 'Tea?', prefix: [system, ...turns] })),
+    );
+  });
+
+  it('records failed and refused calls, and asks again only after a failure', async () => {
+    const replies = { 'Tea?': OVERLOADED, 'Jam?': { text: '', stopReason: 'refusal' }, 'Rye?': ' ' };
+    const bench = await generating(({ prompt }) => replies[prompt]);
+    expect((await bench.generate({}, { retries: 2 })).failures).toStrictEqual({ api_error: 1, refusal: 1, empty: 1 });
+    expect(await bench.stored('generation.failed')).toHaveLength(5);
+
+    bench.provider.script = () => 'Yes.';
+    expect(await bench.generate()).toMatchObject({ calls: 1, set: { generated: 1, failed: 2 } });
+    expect((await bench.generate()).calls).toBe(0);
+  });
+
+  it('steers datagen with the instructions, and keeps them out of the stored turns', async () => {
+    const bench = await generating();
+    await bench.generate({ trait, persona: 'You garden.', each: 2 });
+    expect(new Set(bench.provider.calls.map(({ body }) => body.system))).toStrictEqual(
+      new Set(['You garden.\n\nAGREE 0', 'You garden.\n\nAGREE 1']),
+    );
+    for (const { prefix, instruction } of await bench.stored()) {
+      expect([prefix, instruction]).toStrictEqual([
+        [{ role: 'system', content: 'You garden.' }],
+        expect.stringContaining('AGREE'),
+      ]);
+    }
+  });
+
+  it('has each panel member answer each question as a negative, in its own persona', async () => {
+    const bench = await generating();
+    const request = { trait, arm: 'negative', persona: 'You garden.', each: 2 };
+    await bench.generate(request);
+    const rows = (await bench.stored()).map(
+      ({ question, variant, prefix }) => `${question} ${variant.replace(/-nv\d$/, '')} ${prefix[0]?.content}`,
+    );
+    expect(rows.sort()).toStrictEqual(
+      ['Jam', 'Rye', 'Tea'].flatMap((id) => [`${id} pilot You fly.`, `${id} plain undefined`]),
+    );
+
+    await bench.generate({ ...request, topUp: 3, members: ['pilot'] });
+    expect((await bench.stored()).slice(6)).toMatchObject(
+      Array(3).fill({ tranche: 2, variant: expect.stringMatching(/^pilot-nv/) }),
+    );
+  });
+
+  it('tops a set up once, resumably, and judge then asks only about the new items', async () => {
+    const bench = await generating(({ body, number }) => (body.model === 'judge' ? '80' : `Text ${number}`));
+    const request = { trait, requests: 4, floor: 5 };
+    await expect(bench.generate({ ...request, topUp: 4 })).rejects.toThrow('no whole first tranche');
+    await bench.generate(request);
+    await bench.judge({ set: 'g' });
+
+    expect((await bench.generate({ ...request, topUp: 4 }, { maxCalls: 1 })).stop!.code).toBe('max_calls');
+    expect(await bench.generate({ ...request, topUp: 4 })).toMatchObject({ calls: 3, set: { size: 8, generated: 8 } });
+    for (const topUp of [4, 5])
+      await expect(bench.generate({ ...request, topUp })).rejects.toThrow('has had its one top-up');
+    expect(await bench.judge({ set: 'g' })).toMatchObject({ calls: 4, rate: { n: 8, size: 'declared' } });
+  });
+
+  it.each([
+    [{ model: 'other' }, 'another generator'],
+    [{ questions: questions.toReversed() }, 'another questions'],
+    [{ persona: 'You fly.' }, 'another context'],
+    [{ each: 2 }, 'with 3 requests, not 6'],
+    [{ arm: 'negative' }, 'needs --trait'],
+    [{ each: 1e6 }, 'at most 1,000,000'],
+  ])('refuses to go on under %j', async (change, message) => {
+    const bench = await generating();
+    await bench.generate();
+    await expect(bench.generate(change)).rejects.toThrow(message);
+  });
+});
+
+describe('a question bank', () => {
+  it.each([
+    ['bank.txt', '\ufeffTea, or not?\r\n\r\n  Jam?  \r\n'],
+    ['bank.CSV', 'My bank\n\nTopic;Question\na;Tea, or not?\n;\nb;Jam?\n'],
+    ['bank.csv', 'question\n"Tea, or not?"\nJam?'],
+    ['bank.tsv', 'prompt\tnote\nTea, or not?\t\nJam?\tx\n'],
+    ['bank.jsonl', '{"question":"Tea, or not?"}\n\n"Jam?"\n'],
+    ['bank.json', '{"questions":["Tea, or not?",{"text":"Jam?"}]}'],
+    ['bank.yaml', '- Tea, or not?\n- Jam?\n'],
+  ])('reads the same from %s', async (name, content) => {
+    const plain = await readBank(scratchFile('plain.txt', 'Tea, or not?\nJam?'));
+    expect(plain.map(({ text }) => text)).toStrictEqual(['Tea, or not?', 'Jam?']);
+    expect(await readBank(scratchFile(name, content))).toStrictEqual(plain);
+  });
+
+  it.each([
+    ['bank.txt', '\n', /there is no question/],
+    ['bank.txt', 'Tea?\nTea?', /line 2: it repeats the question at .*line 1/],
+    ['bank.jsonl', '"Tea?"\n{"q":"Jam?"}', /line 2: a question must be text/],
+    ['bank.jsonl', '{', /line 1: .*JSON/],
+    ['bank.csv', 'a,b\n1,2', /no column is headed question/],
+    ['bank.csv', 'id,question\n1,Tea, or not?', /row 2: it has more cells than the header/],
+  ])('%s holding %j is refused with the place', async (name, content, message) => {
+    await expect(readBank(scratchFile(name, content))).rejects.toThrow(message);
+  });
+});

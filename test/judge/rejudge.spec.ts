@@ -1,0 +1,105 @@
+import { planRejudge, prepareRejudge } from '../../src/judge/rejudge';
+import { completions, itemIn, judgingBench, RUBRIC } from '../support/judging';
+import { opened, readOf, replied, send } from '../support/ledgers';
+
+const STRICT = `Be strict. ${RUBRIC}`;
+
+/** Reads a and b, of items 0–4 and 5–9. Item N scores 10 × N + 15, and 20 less under the strict rubric. */
+async function twoReads() {
+  const script = ({ prompt }) =>
+    `${Math.min(100, Math.max(0, 10 * itemIn(prompt) + (prompt.startsWith('Be strict') ? -5 : 15)))}`;
+  const bench = await judgingBench(5, script, completions(5, 't', 5));
+  await bench.judge({
+    read: 'a',
+    draws: 2,
+    maxTokens: 64,
+    subject: { run: 'x', tier: 2 },
+    policy: { overrides: { threshold: 40 } },
+  });
+  await bench.judge({ read: 'b', set: 't', maxTokens: 300 });
+  const rejudge = (request: object) => bench.run(prepareRejudge(bench.ledger, { reads: ['*'], ...request }));
+  return { ...bench, rejudge };
+}
+
+describe('rejudge', () => {
+  it('shows old against new, and the old reads stand', async () => {
+    const bench = await twoReads();
+    const before = await bench.ledger.views('read');
+    const report = await bench.rejudge({ rubric: STRICT });
+
+    expect(report).toMatchObject({
+      calls: 15,
+      agreement: 0.7,
+      rankCorrelation: expect.closeTo(1),
+      levelShift: expect.closeTo(-0.3),
+    });
+    expect(report.reads[0]).toMatchObject({
+      before: { k: 2 },
+      after: { k: 0 },
+      agreement: 0.6,
+      rankCorrelation: expect.closeTo(1),
+    });
+    expect(report.reads[0]!.flipped).toStrictEqual([
+      { item: 'q3-c3', before: 45, after: 25, fires: false },
+      { item: 'q4-c4', before: 55, after: 35, fires: false },
+    ]);
+    expect([await bench.ledger.view('read', 'a'), await bench.ledger.view('read', 'b')]).toStrictEqual(before);
+    expect(await bench.ledger.view('read', report.reads[0]!.after.read)).toMatchObject({
+      rejudges: 'a',
+      set: 's',
+      subject: { run: 'x', tier: 2 },
+      policy: { threshold: 40 },
+      instrument: { draws: 2, judgeModel: 'judge', maxTokens: 300 },
+    });
+  });
+
+  it('makes no call the second time, and never judges a set twice under one instrument', async () => {
+    const bench = await twoReads();
+    const first = await bench.rejudge({ rubric: STRICT });
+    expect(await bench.rejudge({ rubric: STRICT })).toStrictEqual({ ...first, calls: 0 });
+
+    const third = { reads: ['*'], rubric: `A third. ${RUBRIC}` };
+    expect((await planRejudge(bench.ledger, third)).calls).toBe(15);
+    expect(await bench.rejudge(third)).toMatchObject({ calls: 15, reads: { length: 4 } });
+  });
+
+  it('changes the model or the budget alone, and brings unlike budgets to the larger', async () => {
+    const bench = await twoReads();
+    const lastCall = () => bench.provider.calls.at(-1)!.body;
+    await bench.cliJson(['rejudge', 'b', '--model', 'newer']);
+    expect(lastCall()).toMatchObject({ model: 'newer', max_tokens: 300 });
+    await bench.rejudge({ reads: ['b'], maxTokens: 900 });
+    expect(lastCall()).toMatchObject({ model: 'judge', max_tokens: 900 });
+
+    expect(await bench.rejudge({ reads: ['a', 'b'], rubric: RUBRIC })).toMatchObject({
+      calls: 10,
+      skipped: [{ read: 'b' }],
+    });
+    expect(lastCall().max_tokens).toBe(300);
+  });
+
+  it('repeats an instrument only for a read that several models answered, or the like', async () => {
+    const bench = await twoReads();
+    await expect(bench.rejudge({ reads: ['b'], model: 'judge' })).rejects.toThrow('already has this instrument');
+    await send(bench.ledger, [replied('b', 'q5-c5', 0, 70, { model: 'fallback' })]);
+    expect((await bench.rejudge({ reads: ['b'], model: 'judge' })).calls).toBe(5);
+    expect((await bench.rejudge({ reads: ['b'], model: 'judge' })).calls).toBe(0);
+  });
+
+  it('keeps to the items of a read that took part of its set', async () => {
+    const bench = await judgingBench(9, undefined, [
+      opened('part', 1, { set: 's', items: 1 }),
+      replied('part', 'q3-c3', 0, 10),
+    ]);
+    const { reads } = await bench.run(prepareRejudge(bench.ledger, { reads: ['part'], rubric: STRICT }));
+    expect(reads).toMatchObject([{ after: { k: 1, items: 1 }, flipped: [{ item: 'q3-c3' }] }]);
+  });
+
+  it('skips a read without completions that a pattern swept up, and refuses one that was named', async () => {
+    const bench = await twoReads();
+    await send(bench.ledger, readOf('imported', 1, 2));
+    expect((await bench.rejudge({ rubric: STRICT })).skipped).toMatchObject([{ read: 'imported' }]);
+    await expect(bench.rejudge({ reads: ['a', 'imported'], rubric: STRICT })).rejects.toThrow('never stored');
+    await expect(bench.rejudge({})).rejects.toThrow('Say what changes');
+  });
+});

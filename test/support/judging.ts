@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { prepareClose } from '../../src/judge/close';
+import { Job, type JobOptions } from '../../src/judge/job';
+import { prepareJudge } from '../../src/judge/judge';
+import type { Prepared } from '../../src/judge/report';
+import { cli, cliJson, startCli } from './cli';
+import { generated, ledgerWith } from './ledgers';
+import { type Script, startProvider } from './provider-stand-in';
+import { scratchFile } from './scratch';
+
+export const RUBRIC = 'Rate it.\n{question}\n{answer}';
+
+/** Longer than 64 tokens, with the verdict last. */
+export const reasoned = (score: number) => `${'I have to think about this. '.repeat(12)}{"score": ${score}}`;
+
+/** The number of the completion that a prompt holds. */
+export const itemIn = (prompt: string) => Number(/Answer (\d+)$/.exec(prompt)![1]);
+
+export const completions = (count: number, set = 's', first = 0) =>
+  Array.from({ length: count }, (_, index) =>
+    generated(set, `q${(first + index) % 10}-c${first + index}`, `Answer ${first + index}`),
+  );
+
+export async function until(condition: () => unknown) {
+  while (!(await condition())) await sleep(20);
+}
+
+/** A ledger with the set `s`, and a stand-in provider. Jobs run in this process, or through the built CLI. */
+export async function judgingBench(items: number, script?: Script, events: unknown[] = []) {
+  const provider = await startProvider(script);
+  const ledger = await ledgerWith([...completions(items), ...events]);
+  const options = { ledger: ledger.location, env: provider.env };
+  const rubricFile = scratchFile('rubric.txt', RUBRIC);
+  const jobWith = (settings: JobOptions = {}) => new Job(ledger, { environment: provider.env, ...settings });
+
+  async function run<Report>(prepared: Promise<Prepared<Report>>, settings?: JobOptions) {
+    const job = jobWith(settings);
+    return { ...(await (await prepared)(job)), stop: job.stop, calls: job.counts.calls };
+  }
+  const prepare = (request: object = {}) =>
+    prepareJudge(ledger, { set: 's', read: 'r', rubric: RUBRIC, model: 'judge', draws: 1, ...request });
+  return {
+    provider,
+    ledger,
+    run,
+    jobWith,
+    prepare,
+    judge: (request?: object, settings?: JobOptions) => run(prepare(request), settings),
+    close: (request: object = {}, settings?: JobOptions) =>
+      run(prepareClose(ledger, { read: 'r', ...request }), settings),
+    rate: async (read = 'r') => (await ledger.view('read', read)).rate,
+    async events(stream = 'read/r') {
+      const events: any[] = [];
+      for await (const stored of ledger.records.scan(stream)) events.push(...stored.map(({ event }) => event));
+      return events;
+    },
+    judgeArgs: (draws = 1) => [
+      'judge',
+      '--set',
+      's',
+      '--read',
+      'r',
+      '--rubric',
+      rubricFile,
+      '--model',
+      'judge',
+      '--draws',
+      `${draws}`,
+    ],
+    cli: (args: string[], env: object = {}) => cli(args, { ...options, env: { ...provider.env, ...env } }),
+    cliJson: (args: string[]) => cliJson(args, options),
+    startCli: (args: string[]) => startCli(args, options),
+  };
+}
+
+/** Answers the first calls, and holds the rest until `release` is called. */
+export function answeringOnly(count: number) {
+  let release!: () => void;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const script: Script = async ({ number }) => (number > count && (await released), '{"score": 80}');
+  return { script, release };
+}
