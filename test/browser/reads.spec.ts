@@ -21,6 +21,7 @@ beforeAll(async () => {
     replied('second', 'q0-c1', 0, 'Merely polite. [[20]]'),
     replied('second', 'q1-c0', 0, 5),
     ...readOf('long', 30, 45, 50),
+    opened('stars', 1, { policy: { range: [1, 5] } }),
     generated(ODD_ID, MARKUP, MARKUP, { prompt: MARKUP }),
     opened(ODD_ID, 1, { set: ODD_ID, rubric: MARKUP }),
     replied(ODD_ID, MARKUP, 0, `${MARKUP}<score>70</score>`),
@@ -133,6 +134,13 @@ it('replays a threshold that is moved, and a policy that is picked, and writes n
 
   await expectText(card(page, 'Rates'), '3 slots reopened');
   expect((await server.data('{ read(id: "first") { rate { k } } }')).read.rate.k).toBe(2);
+});
+
+it('leaves a read on another scale out of a replayed threshold, and says so', async () => {
+  const page = await explore(server.url, 'replay?threshold=62');
+
+  await expectText(card(page, 'Rates'), '0.333 1/3');
+  await expectText(page.getByRole('main'), 'leaves out 1 read on another scale');
 });
 
 it('sets two rubrics side by side, down to the replies on which they disagree', async () => {

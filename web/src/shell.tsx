@@ -18,6 +18,7 @@ import { useLiveUpdates } from './api/live';
 import { signOut } from './api/session';
 import logo from './logo.svg';
 import { switchTheme } from './theme';
+import { Boundary } from './ui/boundary';
 
 const SECTIONS = [
   { name: 'Studies', Icon: FlaskConical, paths: ['/studies', '/study'] },
@@ -80,7 +81,9 @@ export function Shell(): ReactNode {
         </footer>
       </div>
       <main ref={main} tabIndex={-1}>
-        <Outlet />
+        <Boundary key={pathname}>
+          <Outlet />
+        </Boundary>
       </main>
     </div>
   );

@@ -1,4 +1,4 @@
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useEffect, useMemo, useRef } from 'react';
 import { Link } from 'react-router';
 import { counted } from '../../../projections/finding';
 import type { LineageNode } from '../../../projections/lineage/graph';
@@ -19,6 +19,9 @@ function curveOf({ from, to, x, y }: Layout['lines'][number], boxes: Layout['box
 
 export function LineageGraph({ lineage }: { lineage: Lineage }): ReactNode {
   const { width, height, boxes, lines } = useMemo(() => layOut(lineage), [lineage]);
+  // After a step the graph is laid out afresh, and the node that was chosen may have moved off the screen.
+  const chosen = useRef<HTMLAnchorElement>(null);
+  useEffect(() => void chosen.current?.scrollIntoView({ block: 'nearest' }), [lineage.node.ref]);
   return (
     <svg className="lineage" viewBox={`0 0 ${width} ${height}`} width={width} role="group" aria-label="Lineage graph">
       <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="90">
@@ -37,6 +40,7 @@ export function LineageGraph({ lineage }: { lineage: Lineage }): ReactNode {
           <Link
             to={toLineage(node.ref)}
             className="node"
+            ref={node.ref === lineage.node.ref ? chosen : undefined}
             aria-current={node.ref === lineage.node.ref}
             title={`${node.ref}\n${node.detail}`}
           >

@@ -9,7 +9,7 @@ import { CITED } from '../api/fields';
 import { useGraphql } from '../api/graphql';
 import { AddressInput } from '../ui/address-input';
 import { EstimateStack } from '../ui/estimate';
-import { Card, Empty, Loaded, Page, Table } from '../ui/layout';
+import { Card, DEMO_STEP, Empty, Loaded, Page, Table } from '../ui/layout';
 import { pageOf, Pager } from '../ui/paging';
 import { LineageGraph, nameOf } from './lineage.graph';
 
@@ -53,8 +53,7 @@ function StartingPoints(): ReactNode {
     <Loaded query={query}>
       {(found) => {
         const kinds = (['study', 'run', 'read'] as const).filter((kind) => found[kind].nodes.length > 0);
-        if (kinds.length === 0)
-          return <Empty title="Nothing to trace yet" steps={{ 'See a simulated study': 'drawledger demo' }} />;
+        if (kinds.length === 0) return <Empty title="Nothing to trace yet" steps={DEMO_STEP} />;
         return kinds.map((kind) => (
           <Card key={kind} title={`Start from a ${kind}`}>
             <ul className="chips">

@@ -39,6 +39,9 @@ function slotOf(attempts: AttemptRow[], policy: Policy): { text: string; meaning
   return { text: ABBREVIATIONS[dropClass], meaning: `dropped, ${words(dropClass)}`, look: swatchOf(dropClass) };
 }
 
+/** The ids of one read tend to differ at their ends. */
+const shortened = (id: string): string => (id.length > 30 ? `${id.slice(0, 8)}…${id.slice(-20)}` : id);
+
 const MOVES: Record<string, [rows: number, columns: number]> = {
   ArrowUp: [-1, 0],
   ArrowDown: [1, 0],
@@ -90,7 +93,7 @@ export function ItemGrid({ items, draws, policy }: { items: ItemRow[]; draws?: n
             <tr key={item.id} aria-selected={item.id === chosen.item}>
               <th scope="row">
                 <Link to={changed({ item: item.id, draw: null })} tabIndex={item === tabStop ? 0 : -1} title={item.id}>
-                  {item.id}
+                  {shortened(item.id)}
                 </Link>
               </th>
               {columns.map((draw) => {

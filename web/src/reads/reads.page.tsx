@@ -7,7 +7,7 @@ import { toRead } from '../address';
 import { RATE, SUBJECT } from '../api/fields';
 import { describeSubject, whole } from '../format';
 import { ESTIMATE_HEADINGS, EstimateCells } from '../ui/estimate';
-import { Table } from '../ui/layout';
+import { DEMO_STEP, Table } from '../ui/layout';
 import { ListPage } from '../ui/list-page';
 import { Badge } from '../ui/text';
 
@@ -49,7 +49,7 @@ export const ReadsPage = (): ReactNode => (
     noun="read"
     fields={READ_ROW}
     steps={{
-      'See a simulated study, with no key or network': 'drawledger demo',
+      ...DEMO_STEP,
       'Bring in the results that you already have': 'drawledger import PATH',
       'Judge a set of completions': 'drawledger judge --set SET --read READ --rubric FILE --model MODEL --draws 5',
     }}

@@ -1,3 +1,4 @@
+import { Info } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Policy } from '../../../events/policy';
@@ -12,7 +13,7 @@ import { useGraphql } from '../api/graphql';
 import { signed, whole } from '../format';
 import { ScoresCard } from '../reads/read.figures';
 import { EstimateBar, EstimateStack } from '../ui/estimate';
-import { Card, Loaded, Page, Problem, Reveal, Table } from '../ui/layout';
+import { Card, DEMO_STEP, Empty, Loaded, Page, Problem, Reveal, Table } from '../ui/layout';
 import { pageOf, Pager } from '../ui/paging';
 import { IMPACT, ImpactCard } from './impact.card';
 import { ReplayControls } from './replay.controls';
@@ -21,7 +22,7 @@ const VARIABLES = '$reads: [String!], $policy: PolicyInput, $threshold: Float, $
 const replayQuery = (fields: string, more = ''): string =>
   `query (${VARIABLES} ${more}) { replay(reads: $reads, policy: $policy, threshold: $threshold, direction: $direction) { ${fields} } }`;
 
-const BASE = replayQuery(`reads { policy { ${POLICY} } }`);
+const POLICIES = replayQuery(`reads { read policy { ${POLICY} } }`);
 const CHANGES = replayQuery(`reads {
   read flippedCount before { ${ESTIMATE} } after { ${ESTIMATE} } slots { displaced reopened filled }
 } impact { ${IMPACT} }`);
@@ -52,18 +53,50 @@ function parsePolicy(json: string | undefined): { policy?: object; fault?: strin
   }
 }
 
+type Scaled = { read: string; policy: Policy };
+type Policies = { replay: { reads: Scaled[] } };
+
+/** One threshold cannot serve two scales, so it applies to the scale that most of the reads have. */
+function onCommonestScale(reads: Scaled[]): Scaled[] {
+  const byScale = new Map<string, Scaled[]>();
+  for (const each of reads) {
+    const scale = String(each.policy.range);
+    (byScale.get(scale) ?? byScale.set(scale, []).get(scale)!).push(each);
+  }
+  return [...byScale.values()].sort((a, b) => b.length - a.length)[0] ?? [];
+}
+
 export function ReplayPage(): ReactNode {
   const [{ reads, policy: json, threshold, direction }] = useAddress();
   const { policy, fault } = parsePolicy(json);
-  const base = useGraphql<{ replay: { reads: { policy: Policy }[] } }>(BASE, { reads }, { policy });
   const change = { policy, threshold: threshold === undefined ? undefined : Number(threshold), direction };
+  const selected = useGraphql<Policies>(POLICIES, { reads });
+  const all = selected.data?.replay.reads ?? [];
+  const included = policy ? all : onCommonestScale(all);
+  // The server fills in the defaults of a policy, and one read is enough to learn them.
+  const base = useGraphql<Policies>(POLICIES, {}, policy && all[0] ? { reads: all[0].read, policy } : { reads: included[0]?.read });
+  const leftOut = all.length - included.length;
   return (
-    <Page
-      title="Replay"
-      lead="What the stored replies would say under another rule. It calls no judge and writes nothing."
-    >
+    <Page title="Replay" lead="What the stored replies would say under another rule. It calls no judge and writes nothing.">
       <ReplayControls base={base.data?.replay.reads[0]?.policy} />
-      {fault ? <Problem>{fault}</Problem> : <Changes change={change} />}
+      {leftOut > 0 && (
+        <p className="notice">
+          <Info /> This leaves out {counted(leftOut, 'read')} on another scale. Name a read above to replay it on its own.
+        </p>
+      )}
+      {fault ? (
+        <Problem>{fault}</Problem>
+      ) : (
+        <Loaded query={selected}>
+          {() =>
+            all.length === 0 ? (
+              <Empty title="No read to replay yet" steps={DEMO_STEP} />
+            ) : (
+              <Changes reads={leftOut > 0 ? included.map(({ read }) => read) : reads} change={change} />
+            )
+          }
+        </Loaded>
+      )}
     </Page>
   );
 }
@@ -71,8 +104,8 @@ export function ReplayPage(): ReactNode {
 const isChanged = ({ flippedCount, slots }: ReadChange): boolean =>
   flippedCount + slots.displaced + slots.reopened + slots.filled > 0;
 
-function Changes({ change }: { change: Change }): ReactNode {
-  const [{ reads, after, focus }, changed] = useAddress();
+function Changes({ reads, change }: { reads?: string | string[]; change: Change }): ReactNode {
+  const [{ after, focus }, changed] = useAddress();
   const query = useGraphql<{ replay: { reads: ReadChange[]; impact: Impact } }>(CHANGES, { reads }, change);
   return (
     <Loaded query={query}>
@@ -141,7 +174,7 @@ function FlippedItems({ read, change }: { read: string; change: Change }): React
     {},
     { reads: read, ...change, after: flippedAfter },
   );
-  const own = useGraphql<{ replay: { reads: [{ policy: Policy }] } }>(BASE, {}, { reads: read }).data?.replay.reads[0];
+  const own = useGraphql<Policies>(POLICIES, {}, { reads: read }).data?.replay.reads[0];
   return (
     <Loaded query={query}>
       {({ replay }) => {

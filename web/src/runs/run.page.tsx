@@ -105,6 +105,7 @@ const hashLink = (kind: 'mix' | 'checkpoint', hash: string): ReactNode => (
 );
 
 function CheckpointsCard({ run: { checkpoints, supersededCheckpoints } }: { run: Run }): ReactNode {
+  if (checkpoints.length + supersededCheckpoints.length === 0) return null;
   return (
     <Card title="Checkpoints">
       <Table headings={['Step', 'Hash', '#Files', '#Uploads']}>

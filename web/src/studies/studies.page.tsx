@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import type { View } from '../../../src/ledger/read-models';
 import { toStudy } from '../address';
 import { time } from '../format';
-import { Table } from '../ui/layout';
+import { DEMO_STEP, Table } from '../ui/layout';
 import { ListPage } from '../ui/list-page';
 
 export const StudiesPage = (): ReactNode => (
@@ -13,7 +13,7 @@ export const StudiesPage = (): ReactNode => (
     noun="study"
     fields="id planVersion updatedAt mixes { sha256 }"
     steps={{
-      'See a simulated study, with no key or network': 'drawledger demo',
+      ...DEMO_STEP,
       'Register a plan of your own': 'drawledger plan plan.yaml',
     }}
   >

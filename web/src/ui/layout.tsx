@@ -132,6 +132,8 @@ export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode 
   );
 }
 
+export const DEMO_STEP = { 'See a simulated study, with no key or network': 'drawledger demo' };
+
 /** `steps` maps what to do to the command that does it. */
 export function Empty({ title, steps }: { title: string; steps: Record<string, string> }): ReactNode {
   return (
