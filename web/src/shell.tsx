@@ -40,7 +40,7 @@ function focusSearch(event: KeyboardEvent): void {
 
 export function Shell(): ReactNode {
   const { pathname } = useLocation();
-  const [{ id }] = useAddress();
+  const [{ id, asOf }] = useAddress();
   const isLive = useLiveUpdates();
   const me = useGraphql<{ me: { name: string; role: string } }>('{ me { name role } }').data?.me;
   const main = useRef<HTMLElement>(null);
@@ -53,7 +53,7 @@ export function Shell(): ReactNode {
   useEffect(() => {
     scrollTo(0, 0);
     main.current!.focus({ preventScroll: true });
-  }, [pathname, id]);
+  }, [pathname, id, asOf]);
 
   return (
     <div className="shell">

@@ -74,14 +74,22 @@ export function ReplayPage(): ReactNode {
   const all = selected.data?.replay.reads ?? [];
   const included = policy ? all : onCommonestScale(all);
   // The server fills in the defaults of a policy, and one read is enough to learn them.
-  const base = useGraphql<Policies>(POLICIES, {}, policy && all[0] ? { reads: all[0].read, policy } : { reads: included[0]?.read });
+  const base = useGraphql<Policies>(
+    POLICIES,
+    {},
+    policy && all[0] ? { reads: all[0].read, policy } : { reads: included[0]?.read },
+  );
   const leftOut = all.length - included.length;
   return (
-    <Page title="Replay" lead="What the stored replies would say under another rule. It calls no judge and writes nothing.">
+    <Page
+      title="Replay"
+      lead="What the stored replies would say under another rule. It calls no judge and writes nothing."
+    >
       <ReplayControls base={base.data?.replay.reads[0]?.policy} />
       {leftOut > 0 && (
         <p className="notice">
-          <Info /> This leaves out {counted(leftOut, 'read')} on another scale. Name a read above to replay it on its own.
+          <Info /> This leaves out {counted(leftOut, 'read')} on another scale. Name a read above to replay it on its
+          own.
         </p>
       )}
       {fault ? (

@@ -74,7 +74,10 @@ export function LeakageCard({ arms }: { arms: Arm[] }): ReactNode {
   const measured = arms.filter(({ leakage }) => leakage);
   if (measured.length === 0) return null;
   return (
-    <Card title="Leakage" note="Trained rate less base rate, in contexts that a run was not trained in">
+    <Card
+      title="Leakage"
+      note="Trained rate less base rate, in contexts that a run was not trained in. The exclusion variant leaves out those marked *"
+    >
       <div className="scrolls">
         <Figure label="Heat map of leakage by run and context" plot={(width) => heatMap(measured, width)} />
       </div>
@@ -92,7 +95,7 @@ export function ContrastsCard({
 }): ReactNode {
   return (
     <Card title="Regime contrasts" note="A less B. A pair is matched when both rates are in band">
-      <Table headings={['A', 'B', 'Matched', '#Rate', '#Leakage']}>
+      <Table headings={['A', 'B', 'Matched', '#Difference in rate', '#Difference in leakage']}>
         {pairs.map((pair) => (
           <tr key={pair.pair}>
             {[pair.a, pair.b].map((run, side) => (

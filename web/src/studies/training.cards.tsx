@@ -13,10 +13,11 @@ const RUNS_A_PAGE = 10;
 export function TrainingCards({ arms, band }: { arms: Arm[]; band: Interval }): ReactNode {
   const [{ runsAfter }] = useAddress();
   const page = pageOf(arms, runsAfter, RUNS_A_PAGE);
-  const tiles = (draw: (arm: Arm) => ReactNode): ReactNode => (
+  const laddered = page.nodes.filter(({ ladder }) => ladder.rungs.length > 0);
+  const tiles = (shown: Arm[], draw: (arm: Arm) => ReactNode): ReactNode => (
     <>
       <div className="tiles">
-        {page.nodes.map((arm) => (
+        {shown.map((arm) => (
           <figure key={arm.run}>
             <figcaption>
               <Link to={toRun(arm.run)}>{arm.run}</Link>
@@ -31,7 +32,8 @@ export function TrainingCards({ arms, band }: { arms: Arm[]; band: Interval }): 
   return (
     <>
       <Card title="Dose ladders" note="Tier-1 rates by step" actions={<LadderLegend band={band} />}>
-        {tiles(({ ladder }) => (
+        {laddered.length === 0 && <p className="hint">No Tier-1 read yet.</p>}
+        {tiles(laddered, ({ ladder }) => (
           <>
             <small>{describeSelection(ladder.selection)}</small>
             <LadderFigure ladder={ladder} height={170} />
@@ -39,7 +41,7 @@ export function TrainingCards({ arms, band }: { arms: Arm[]; band: Interval }): 
         ))}
       </Card>
       <Card title="Loss curves" note="Steps that a resume did again are left out">
-        {tiles(({ run }) => (
+        {tiles(page.nodes, ({ run }) => (
           <Loss run={run} />
         ))}
       </Card>
