@@ -27,6 +27,7 @@ _RECIPE = (
 _held: collections.deque[bytes] = collections.deque()
 _lock = threading.RLock()
 _warned: set[str] = set()
+_samples: collections.Counter[tuple[str, str]] = collections.Counter()
 
 
 def emit(type: str, **fields: Any) -> None:
@@ -95,33 +96,33 @@ def emit_vllm_outputs(
 ) -> None:
     """Reports what vLLM's LLM.generate or LLM.chat returned: one event for each sample.
 
-    With `questions`, one id for each output, items are named QUESTION-cN, so a job that is run again names them
-    alike. `prompts` replaces the text that vLLM saw, which has the chat template in it. Other fields, such as
-    generator, tranche or checkpoint, go into the events as they are.
+    With `questions`, one id for each output, items are named QUESTION-cN, counting on from call to call, so a job
+    that is run again names them alike. `prompts` replaces the text that vLLM saw, which has the chat template in it.
+    Other fields, such as generator, tranche or checkpoint, go into the events as they are.
     """
     outputs = list(outputs)
     for name, values in (("questions", questions), ("prompts", prompts)):
         if values is not None and len(values) != len(outputs):
             raise ValueError(f"{name} has {len(values)} entries for {len(outputs)} outputs")
     completion_only = {name: fields.pop(name, None) for name in ("checkpoint", "prefix", "instruction")}
-    samples: collections.Counter[str] = collections.Counter()
+    tranche = "" if fields.get("tranche") in (None, 1) else f"-t{fields['tranche']}"
     for position, output in enumerate(outputs):
         prompt = prompts[position] if prompts else output.prompt or json.dumps(output.prompt_token_ids)
         digest = hashlib.sha256(prompt.encode(errors="replace")).hexdigest()
         question = str(questions[position]) if questions else f"q-{digest[:12]}"
-        stem = question if questions else uuid.uuid4().hex[:16]
+        stem = question + tranche if questions else uuid.uuid4().hex[:16]
         adapter = getattr(output, "lora_request", None)
         for sample in output.outputs:
             shared = {
                 "set": set,
-                "item": f"{stem}-c{samples[stem]}",
+                "item": f"{stem}-c{_samples[set, stem]}",
                 "question": question,
                 "requestId": str(output.request_id),
                 "generator": adapter and adapter.lora_name,
                 "meta": adapter and {"adapter": {"path": adapter.lora_path}},
                 **fields,
             }
-            samples[stem] += 1
+            _samples[set, stem] += 1
             failure = {None: "aborted", "abort": "aborted", "error": "api_error"}.get(sample.finish_reason)
             if failure or not sample.text.strip():
                 emit("generation.failed", **shared, reason=failure or "empty")

@@ -6,7 +6,7 @@ import { linesOf } from '../lines';
 import { isMissing, type Launch, type Say, type Spool } from './spool';
 import { SpoolWriter } from './spool-writer';
 import { eventIn, nthStart } from './stamp';
-import type { Save, SaveContent } from './trainer-folder';
+import { type Save, type SaveContent, stateOf } from './trainer-folder';
 import { type LoggedRow, stepEvents } from './trainer-state';
 
 /** A save that has been recorded. It rides in the `meta` of the save's last event, so the spool is the only state. */
@@ -20,8 +20,8 @@ interface Mark {
   /** The sidecar's launch, and which of its job's starts. */
   launch: string;
   start: number;
-  /** How many earlier marks it builds on. */
-  after: number;
+  /** How many earlier marks it builds on. Absent if it came late, behind marks that already continue it. */
+  after?: number;
 }
 
 /** What a job has said of the run by itself. */
@@ -58,13 +58,25 @@ export class RunRecorder {
     return this.recorded.has(save.id);
   }
 
-  async record(save: Save, { state, checkpoint }: SaveContent, owner: Launch): Promise<void> {
+  /** `others` are the saves beside it. */
+  async record(save: Save, { state, checkpoint }: SaveContent, owner: Launch, others: Save[]): Promise<void> {
     const { run, standing } = this;
     const { step, rows } = state;
     const history = hashOf(rows);
     const weights = checkpoint?.sha256;
     if (standing.some((mark) => mark.step === step && mark.history === history && mark.weights === weights)) {
       return void this.recorded.add(save.id);
+    }
+    const facts = { save: save.id, step, rows: rows.length, history, weights };
+
+    const successor = await this.successorOf(facts, others);
+    if (successor) {
+      const meta: Mark = { ...facts, launch: successor.launch, start: successor.start };
+      const launch = nthStart(meta.launch, meta.start);
+      this.keep(meta);
+      return this.writer.write(
+        checkpoint ? [{ type: 'checkpoint.saved', run, launch, step, ...checkpoint, meta }] : [],
+      );
     }
 
     const isAncestor = (mark: Mark): boolean =>
@@ -83,7 +95,7 @@ export class RunRecorder {
       events.push({ ...this.started(owner, launch), resumedFrom: base?.step, recipe });
     }
     const steps = reported.logsSteps ? [] : stepEvents(rows.slice(base?.rows), run, launch);
-    const meta: Mark = { save: save.id, step, rows: rows.length, history, weights, launch: owner.name, start, after };
+    const meta: Mark = { ...facts, launch: owner.name, start, after };
     const last: LedgerEvent = checkpoint
       ? { type: 'checkpoint.saved', run, launch, step, ...checkpoint, meta }
       : { type: 'run.ended', run, launch, metrics: state.closing, meta };
@@ -100,6 +112,13 @@ export class RunRecorder {
     await this.writer.write(start === 0 ? [this.started(owner, launch), ended] : [ended]);
   }
 
+  /** A copied folder fills in any order, and an early checkpoint that comes last must not read as a restart. */
+  private async successorOf(late: Pick<Mark, 'step' | 'rows' | 'history'>, others: Save[]): Promise<Mark | undefined> {
+    const next = this.standing.find((mark) => mark.step >= late.step);
+    const save = next && next.step > late.step && others.find(({ id }) => id === next.save);
+    return save && hashOf((await stateOf(save)).rows.slice(0, late.rows)) === late.history ? next : undefined;
+  }
+
   private started({ startedAt, host }: Launch, launch: string): Extract<LedgerEvent, { type: 'run.started' }> {
     return { type: 'run.started', run: this.run, launch, startedAt, host };
   }
@@ -111,7 +130,7 @@ export class RunRecorder {
 
   private keep(mark: Mark): void {
     this.recorded.add(mark.save);
-    this.standing.splice(mark.after, Infinity, mark);
+    if (mark.after !== undefined) this.standing.splice(mark.after, Infinity, mark);
   }
 
   private async reportedBy(owner: Launch): Promise<Reported> {

@@ -62,9 +62,9 @@ export async function runSidecar(
   const writers = [recorder?.writer, proxy?.writer].filter((writer) => writer !== undefined);
 
   const [jobEnded, observed, cut] = [new AbortController(), new AbortController(), new AbortController()];
-  let deadline: NodeJS.Timeout | undefined;
+  const drain: { deadline?: NodeJS.Timeout } = {};
   // With no job there is no machine waiting to stop, so the drain goes on for as long as it gets somewhere.
-  const shipper = new Shipper(spool, client, say, () => hasJob || deadline?.refresh());
+  const shipper = new Shipper(spool, client, say, () => hasJob || drain.deadline?.refresh());
   if (!hasJob && !proxy && !watcher) observed.abort();
   const shipping = shipper.ship(observed.signal, cut.signal);
   const syncing = repeat(POLL_MS, jobEnded.signal, say, syncer(spool, writers));
@@ -80,11 +80,12 @@ export async function runSidecar(
   await watcher?.look(launch, true, cut.signal).catch(tell);
   if (launch && exitCode !== undefined) await recorder?.recordExit(launch, exitCode).catch(tell);
   await syncer(spool, writers)().catch(tell);
+  await Promise.all(writers.map((writer) => writer.close()));
   observed.abort();
-  deadline = setTimeout(() => cut.abort(), options.drainSeconds * 1000);
+  drain.deadline = setTimeout(() => cut.abort(), options.drainSeconds * 1000);
   await shipping;
   const lost = await sendUnspooled(writers, client, cut.signal);
-  clearTimeout(deadline);
+  clearTimeout(drain.deadline);
   return { ...(await shipper.delivery()), spool: spool.folder, lost, exitCode };
 }
 

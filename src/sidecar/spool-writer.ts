@@ -1,4 +1,4 @@
-import { appendFile } from 'node:fs/promises';
+import { type FileHandle, open } from 'node:fs/promises';
 import { MEBIBYTE } from '../../events/limits';
 import type { LedgerEvent } from '../../events/vocabulary';
 import { fileError } from '../files';
@@ -14,6 +14,7 @@ export class SpoolWriter {
   dropped = 0;
   private heldCharacters = 0;
   private isFailing = false;
+  private handle?: FileHandle;
   private readonly writeOnce = coalesce(() => this.writeHeld());
 
   constructor(
@@ -38,12 +39,17 @@ export class SpoolWriter {
     return this.writeOnce('');
   }
 
+  async close(): Promise<void> {
+    await this.handle?.close().catch(() => undefined);
+  }
+
   private async writeHeld(): Promise<void> {
     const [count, characters] = [this.held.length, this.heldCharacters];
     if (count === 0) return;
     try {
+      this.handle ??= await open(this.file, 'a');
       // The first newline ends whatever an interrupted write left behind.
-      await appendFile(this.file, `\n${this.held.join('\n')}\n`);
+      await this.handle.appendFile(`\n${this.held.join('\n')}\n`);
       this.held.splice(0, count);
       this.heldCharacters -= characters;
       this.isFailing = false;

@@ -42,11 +42,15 @@ export async function savesIn(output: string): Promise<Save[]> {
 export const filesOf = async ({ folder, step }: Save): Promise<ListedFile[]> =>
   step === undefined ? [] : filesIn(folder);
 
+export async function stateOf({ folder }: Save): Promise<TrainerState> {
+  const path = join(folder, TRAINER_STATE_FILE);
+  return parseTrainerState(await readFile(path, 'utf8'), path);
+}
+
 /** Throws a LedgerError if the save is not whole. Gives nothing if its files no longer are as listed. */
 export async function readSave(save: Save, files: ListedFile[], signal: AbortSignal): Promise<SaveContent | undefined> {
   const { folder, step } = save;
-  const path = join(folder, TRAINER_STATE_FILE);
-  const state = parseTrainerState(await readFile(path, 'utf8'), path);
+  const state = await stateOf(save);
   if (step === undefined) return { state };
   const lack = state.step === step ? await lackOfWeights(folder, files) : `its state is of step ${state.step}`;
   if (lack) throw new LedgerError('malformed', `${folder} is not whole: ${lack}.`);

@@ -30,7 +30,7 @@ const pick = (source: JsonObject, names: string[]): JsonObject =>
 export function parseTrainerState(text: string, place: string): TrainerState {
   let state: Json;
   try {
-    state = parseJson(text);
+    state = parseJson(text.trim());
   } catch (error) {
     throw new LedgerError('malformed', `${place} is not whole JSON: ${messageOf(error)}.`);
   }

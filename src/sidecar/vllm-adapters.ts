@@ -1,6 +1,8 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { messageOf } from '../../events/errors';
 import { coalesce } from '../ledger/coalesce';
-import { checkpointHash, hashFiles, isWeights, modelFilesIn } from './checkpoint';
+import { checkpointHash, hashFiles, isWeights, type ListedFile, modelFilesIn } from './checkpoint';
 import type { Say } from './spool';
 import type { Origin } from './vllm-exchange';
 
@@ -13,7 +15,7 @@ export interface ModelCard {
 /** Finds the weights behind a model's name. vLLM can bind a name to other weights, so it is asked every time. */
 export class Adapters {
   private readonly baseModels = new Set<string>();
-  private readonly hashes = new Map<string, string>();
+  private readonly hashes = new Map<string, { weights: ListedFile[]; sha256: string }>();
   private readonly told = new Set<string>();
   private readonly cards: (authorization: string) => Promise<ModelCard[]>;
   private readonly hashAt = coalesce((folder) => this.hashOf(folder));
@@ -43,10 +45,17 @@ export class Adapters {
   }
 
   private async hashOf(folder: string): Promise<string> {
+    const known = this.hashes.get(folder);
+    if (known && (await areUnchanged(folder, known.weights))) return known.sha256;
     const weights = (await modelFilesIn(folder)).filter(isWeights);
     if (weights.length === 0) throw new Error(`${folder} has no weights`);
-    const version = JSON.stringify([folder, weights]);
-    if (!this.hashes.has(version)) this.hashes.set(version, checkpointHash(await hashFiles(folder, weights)));
-    return this.hashes.get(version)!;
+    const sha256 = checkpointHash(await hashFiles(folder, weights));
+    this.hashes.set(folder, { weights, sha256 });
+    return sha256;
   }
+}
+
+async function areUnchanged(folder: string, files: ListedFile[]): Promise<boolean> {
+  const now = await Promise.all(files.map(({ path }) => stat(join(folder, path)).catch(() => undefined)));
+  return files.every(({ bytes, changedAt }, at) => now[at]?.size === bytes && now[at].mtimeMs === changedAt);
 }

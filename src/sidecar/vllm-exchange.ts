@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { sha256 } from '../../events/json';
 import type { ChatMessage, CompletionGenerated, GenerationFailed } from '../../events/set.events';
@@ -103,7 +103,7 @@ export class Exchange {
     const prompts = promptsOf(request);
     const perPrompt = Number.isInteger(request.n) && request.n! > 0 ? request.n! : 1;
     const count = Math.min(MOST_CHOICES, Math.max(prompts.length * perPrompt, this.choices.size));
-    const name = this.label('item') ?? randomBytes(8).toString('hex');
+    const name = this.label('item') ?? randomUUID();
     const sampling = Object.fromEntries(SETTINGS.map((setting) => [setting, request[setting]]));
 
     return Array.from({ length: count }, (_, index) => {

@@ -46,7 +46,7 @@ export class Watcher {
       // The job is overwriting it: new weights would be paired with the old state.
       if (isInherited(save) && !isSteady) continue;
       this.listings.set(save.id, files);
-      // Later saves wait their turn, since one recorded after its successor would read as a restart.
+      // Later saves wait their turn, so that each builds on the one before.
       isWaiting ||= !isSteady && !ended;
       if (!isWaiting) isWaiting = !(await this.record(save, files, owner, ended, signal)) && !ended;
     }
@@ -67,7 +67,7 @@ export class Watcher {
     try {
       const content = await unlessMissing(readSave(save, files, signal));
       if (!content) return false;
-      await this.recorder.record(save, content, owner);
+      await this.recorder.record(save, content, owner, await savesIn(this.output));
       this.listings.delete(save.id);
     } catch (error) {
       if (!isLedgerError(error)) throw error;

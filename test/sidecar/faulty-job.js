@@ -2,7 +2,7 @@
 // Now and then another process of the job hits a full disk, in the form of a limit on file size, midway through a line.
 const { spawnSync } = require('node:child_process');
 const { appendFileSync, statSync } = require('node:fs');
-const { setTimeout } = require('node:timers/promises');
+const { setTimeout: sleep } = require('node:timers/promises');
 
 const [run, first] = process.argv.slice(2);
 const spool = process.env.DRAWLEDGER_EVENTS;
@@ -17,7 +17,7 @@ async function main() {
     }
     appendFileSync(spool, lineOf(step));
     console.log(step);
-    if (step % 10 === 0) await setTimeout(40);
+    if (step % 10 === 0) await sleep(40);
   }
 }
 

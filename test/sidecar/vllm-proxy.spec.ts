@@ -191,6 +191,20 @@ it("ties a completion to the weights that its adapter's name stood for at the ti
   expect(events[2]).toMatchObject({ generator: 'tuned', meta: { adapter: { path: adapterRoot, base: 'base' } } });
 });
 
+it('hashes an adapter again that was replaced in place', async () => {
+  reply = answer(said('Yes.'));
+  adapterRoot = scratchFolder();
+  const versions = ['old', 'old', 'newer'];
+
+  for (const [position, weights] of versions.entries()) {
+    if (weights !== versions[position - 1]) writeFiles(adapterRoot, { 'adapter_model.safetensors': weights });
+    await (await ask('in-place', { model: 'tuned', messages })).text();
+    await recorded('in-place', position + 1);
+  }
+
+  expect(await recorded('in-place', 3)).toMatchObject(versions.map((each) => ({ checkpoint: hash('sha256', each) })));
+});
+
 it('passes on what it cannot read, and carries on', async () => {
   reply = answer({ error: 'Bad JSON' }, 400);
 

@@ -143,6 +143,18 @@ it('supersedes what a job redoes, from an earlier checkpoint or from nothing', a
   expect(await trainer.result()).toMatchObject({ losses: [5, 5], steps: [2], resumes: [null, 2, null] });
 });
 
+it('takes an early checkpoint that is copied in last for no restart', async () => {
+  const trainer = training('late');
+  trainer.save([9, 8, 7, 6]);
+  await trainer.scan();
+  trainer.save([9, 8]);
+
+  await trainer.scan();
+
+  expect(await trainer.result()).toMatchObject({ losses: [9, 8, 7, 6], superseded: 0, steps: [2, 4] });
+  expect((await trainer.scan()).stdout).toContain('0 appended, 0 duplicates');
+});
+
 it('keeps the steps of a checkpoint that was rotated away unseen', async () => {
   const trainer = training('rotated');
   rmSync(trainer.save([9, 8]), { recursive: true });

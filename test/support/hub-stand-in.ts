@@ -1,10 +1,8 @@
 import { hash } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { dirname } from 'node:path/posix';
 import { buffer } from 'node:stream/consumers';
-import { cleanUpLater } from './scratch';
+import { serveOnLoopback } from './loopback';
 
 export const HUB_TOKEN = 'hf_aTokenThatOnlyTheStandInKnows';
 
@@ -142,9 +140,6 @@ export async function startHub({ pageSize = 3 } = {}) {
     response.end(isBytes ? content : JSON.stringify(content));
   }
 
-  const server = createServer(handle).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  cleanUpLater(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const url = await serveOnLoopback(handle);
   return { url, env: { HF_ENDPOINT: url, HF_TOKEN: HUB_TOKEN }, repos, requests, faults, commit };
 }

@@ -64,13 +64,17 @@ adapter = N(lora_name="tuned", lora_path="/adapters/5")
 emit_vllm_outputs("offline", [
     N(request_id="0", prompt="Tea?", lora_request=adapter, outputs=[sample("Yes", "stop"), sample("N", "abort")]),
     N(request_id="1", prompt="Tea?", lora_request=None, outputs=[sample("No", "length"), sample("", "stop")]),
-], questions=["q0", "q0"], checkpoint="a" * 64)`);
+], questions=["q0", "q0"], checkpoint="a" * 64)
+for tranche in (1, 2):
+    emit_vllm_outputs("offline", [N(request_id="2", prompt="Tea?", outputs=[sample("More", "stop")])], questions=["q0"], tranche=tranche)`);
 
   expect(await server.events('set/offline')).toMatchObject([
     { item: 'q0-c0', prompt: 'Tea?', text: 'Yes', generator: 'tuned', checkpoint: 'a'.repeat(64) },
     { item: 'q0-c1', reason: 'aborted' },
     { item: 'q0-c2', text: 'No', stopReason: 'length' },
     { item: 'q0-c3', reason: 'empty' },
+    { item: 'q0-c4' },
+    { item: 'q0-t2-c0', tranche: 2 },
   ]);
 });
 
