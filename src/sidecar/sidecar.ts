@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readFile, stat } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { messageOf } from '../../events/errors';
+import { LedgerError, messageOf } from '../../events/errors';
 import { LedgerClient } from '../client';
 import { fileError } from '../files';
 import { describeHost } from './host';
@@ -11,6 +11,7 @@ import { RunRecorder } from './run-recorder';
 import { type Delivery, POLL_MS, Shipper } from './shipper';
 import { type Launch, replaceFile, type Say, Spool, syncPath } from './spool';
 import { SpoolWriter } from './spool-writer';
+import { savesIn } from './trainer-folder';
 import { type ProxyOptions, VllmProxy } from './vllm-proxy';
 import { WATCH_MS, Watcher } from './watcher';
 
@@ -54,6 +55,9 @@ export async function runSidecar(
   const { say } = around;
   const client = new LedgerClient({ url: options.url, retries: 0 });
   const hasJob = command.length > 0;
+  if (options.watch !== undefined && !hasJob && !options.proxy && (await savesIn(options.watch)).length === 0) {
+    throw new LedgerError('not_found', `There is no trainer_state.json in ${options.watch} or in a checkpoint there.`);
+  }
   const setup = await (hasJob ? setUpSomewhere : setUp)(options, hasJob || !!options.proxy, around);
   const { spool, launch, recorder, watcher } = setup;
   const proxy = options.proxy && proxyFor(options as ProxyOptions, spool, launch ?? { name: 'unspooled' }, say);

@@ -37,6 +37,8 @@ export class Watcher {
   async look(launch: Launch | undefined, ended: boolean, signal: AbortSignal): Promise<void> {
     const saves = await this.unrecorded();
     const isInherited = (save: Save): boolean => this.inherited?.saves.has(save.id) ?? false;
+    if (ended && (await savesIn(this.output)).length === 0)
+      this.say(`No Trainer has saved anything in ${this.output}.`);
     let isWaiting = false;
     for (const save of [...saves.filter(isInherited), ...saves.filter((save) => !isInherited(save))]) {
       const files = await unlessMissing(filesOf(save));

@@ -1,7 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseTrainerState } from '../../src/sidecar/trainer-state';
+import { ADMIN_TOKEN, CLI } from '../support/cli';
 import { jsonLines } from '../support/ledgers';
 import { scratchFolder } from '../support/scratch';
 import {
@@ -179,6 +181,36 @@ it.each([
 
   expect(await trainer.result()).toMatchObject({ losses, stepEvents: losses.length, steps: [2], resumes: [null] });
   expect(job.output.stderr).toContain('0 refused');
+});
+
+it('fails a look at a folder in which nothing was saved', async () => {
+  expect(await training('empty').scan()).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('no trainer_state.json'),
+  });
+});
+
+it('sends from memory what a full disk keeps out of the spool', async () => {
+  const trainer = training('full');
+  trainer.save(range(1, 30));
+  const args = [
+    CLI,
+    'sidecar',
+    '--url',
+    server.url,
+    '--spool',
+    scratchFolder(),
+    '--watch',
+    trainer.output,
+    '--run',
+    'full',
+  ];
+  const env = { PATH: process.env.PATH, DRAWLEDGER_TOKEN: ADMIN_TOKEN };
+
+  const { stderr } = spawnSync('sh', ['-c', 'ulimit -f 2; exec "$@"', 'sh', process.execPath, ...args], { env });
+
+  expect(String(stderr)).toContain('held in memory');
+  expect(await trainer.result()).toMatchObject({ losses: range(1, 30), stepEvents: 30, steps: [30] });
 });
 
 it('records the exit of a job that never saved', async () => {
