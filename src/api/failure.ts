@@ -1,3 +1,4 @@
+import { finished, PassThrough } from 'node:stream';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, Logger } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { type ExecutionResult, GraphQLError } from 'graphql';
@@ -62,7 +63,17 @@ export function sendFailure(reply: FastifyReply, error: unknown): FastifyReply {
   const { status, code, message } = (reply.request.failure = failureOf(error));
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   if (status === 429 || status === 503) reply.header('retry-after', 1);
-  return reply.status(status).send({ code, message });
+  const { raw: request } = reply.status(status).request;
+  if (request.complete) return reply.send({ code, message });
+
+  // Many clients hear no answer until they have sent their whole body, so the rest is read and dropped.
+  request.unpipe().resume();
+  if (reply.raw.shouldKeepAlive) return reply.send({ code, message });
+  // Ending this answer closes the connection, so it is sent now and ended later.
+  const [text, answer] = [JSON.stringify({ code, message }), new PassThrough()];
+  answer.write(text);
+  finished(request, () => answer.end());
+  return reply.type('application/json').header('content-length', Buffer.byteLength(text)).send(answer);
 }
 
 export function graphqlFailure(error: unknown): ErrorWithProps {

@@ -1,4 +1,6 @@
+import { connect } from 'node:net';
 import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { ADMIN_TOKEN, cli, startServer } from '../support/cli';
 import { generated, jsonLines, opened, readOf, replied } from '../support/ledgers';
@@ -64,6 +66,19 @@ describe('64 MiB a request', () => {
       { code: 'too_large', message: expect.stringContaining('64 MiB') },
     ]);
     expect(await post(wrap(body))).toMatchObject([200, { appended: 512 }]);
+  });
+
+  it.each([
+    [ADMIN_TOKEN, 413],
+    ['wrong', 401],
+  ])("reaches a client that sends all before it listens, as Python's urllib does (%#)", async (token, status) => {
+    const socket = connect(Number(new URL(server.url).port), '127.0.0.1').on('error', () => undefined);
+    const headers = ['Host: ledger', 'Connection: close', `Authorization: Bearer ${token}`];
+    socket.write(['POST /events HTTP/1.1', ...headers, `Content-Length: ${REQUEST_BYTES + 1}`, '', ''].join('\r\n'));
+
+    expect(await new Promise((sent) => socket.write(Buffer.alloc(REQUEST_BYTES + 1), sent))).toBeFalsy();
+
+    expect(await text(socket)).toMatch(new RegExp(`^HTTP/1.1 ${status} .*"message"`, 's'));
   });
 
   it('holds for GraphQL', async () => {

@@ -26,12 +26,10 @@ export class Admission {
   guard(fastify: FastifyInstance): void {
     fastify.addHook('preParsing', (request, reply, _payload, done) => {
       if (request.method === 'GET' || request.method === 'HEAD') return done();
-      const refuse = (error: unknown): void => {
-        // The rest is read and dropped, since many clients hear no answer until they have sent it all.
-        request.raw.unpipe().resume();
-        sendFailure(reply, error);
-      };
-      this.admit(request, reply).then((body) => done(null, body), refuse);
+      this.admit(request, reply).then(
+        (body) => done(null, body),
+        (error) => void sendFailure(reply, error),
+      );
     });
     fastify.addHook('preValidation', (request, _reply, done) => {
       const place = this.places.get(request);
