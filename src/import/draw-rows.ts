@@ -48,7 +48,7 @@ export function idFrom(text: string): string {
 }
 
 /** A slice of a string keeps the whole of it alive, and ids are kept long after their part of the file is done with. */
-const detached = (text: string): string => ` ${text}`.slice(1);
+const detached = (text: string): string => JSON.parse(JSON.stringify(text)) as string;
 
 interface Split {
   id: string;

@@ -90,6 +90,8 @@ async function runImport(flags: Flags, path: string): Promise<void> {
     import('./import.text'),
     import('../cli/progress'),
   ]);
+  // Left to itself, V8 lets the heap reach several times what a large import keeps.
+  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=30');
   const options = await optionsOf(flags);
   const report = await withTarget(flags.ledger, flags.dryRun ?? false, (target) =>
     withProgress('Reading', (progress) => importPath(target, path, options, { progress, say: note })),

@@ -159,7 +159,13 @@ export class Importer {
   }
 
   private async commit(entries: Entry[], checked: CheckedEvent[]): Promise<void> {
-    (await submit(this.target.ledger, checked, LOCAL_SENDER)).forEach((decision, index) => {
+    const stream = checked[0]?.stream;
+    // `submit` has its streams projected as they grow, which for one long read is the same work over and over.
+    const decisions =
+      stream !== undefined && checked.every((each) => each.stream === stream)
+        ? await (await this.ledger.openWriter()).submit(stream, { sender: LOCAL_SENDER, submissions: checked })
+        : await submit(this.ledger, checked, LOCAL_SENDER);
+    decisions.forEach((decision, index) => {
       const entry = entries[index]!;
       if (decision === 'appended') this.counts.appended += 1;
       else if (decision === 'duplicate') this.counts.duplicates += 1;

@@ -25,6 +25,7 @@ const UNREADABLE: [RegExp, string][] = [
   [/^.\x8b/, 'it is compressed. Unpack it first, or pipe it to "drawledger import -".'],
   [/^version https:\/\/git-lfs/, 'it is a Git LFS pointer, not the file. Fetch that with "git lfs pull".'],
   [/^\s*<(?:!doctype|html|\?xml)/i, 'it is a web page or XML, not a file of results.'],
+  [/^(?:```|\/\/|#)[^\n]*\n\s*[{[]/, 'its JSON comes after a comment or a Markdown fence. Remove that.'],
   [/\0/, 'it is not text, and not an Inspect log.'],
 ];
 

@@ -21,7 +21,7 @@ export interface SourceFile {
   bytes(): AsyncIterable<Buffer>;
 }
 
-export type OnBytes = (done: number, total: number) => void;
+export type OnBytes = (done: number, total: number, detail?: string) => void;
 
 export async function openSource(path: string, source: string = resolve(path), onBytes?: OnBytes): Promise<SourceFile> {
   const hash = createHash('sha256');
@@ -31,12 +31,14 @@ export async function openSource(path: string, source: string = resolve(path), o
     size += bytes.length;
   }
   if (size === 0) throw new LedgerError('malformed', `${source} is empty.`);
+  let passes = 0;
   async function* bytes(): AsyncGenerator<Buffer> {
     let done = 0;
     for await (const part of bytesOf(path, { end: size - 1 })) {
       yield part;
-      onBytes?.((done += part.length), size);
+      onBytes?.((done += part.length), size, `pass ${passes + 1}`);
     }
+    passes += 1;
   }
   return { source, path, stem: parse(source).name, sha256: hash.digest('hex'), size, bytes };
 }

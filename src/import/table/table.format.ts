@@ -7,6 +7,7 @@ import { chooseColumns, headerFit, listColumns, type Role } from './columns';
 import type { OpenSheet, Row } from './sheet';
 
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
+const FULL_WIDTH = /[\uff01-\uff5e]/g;
 const DECIMAL_COMMA = /^[+-]?\d+,\d+$/;
 const THOUSANDS = /^[+-]?[1-9]\d{0,2},\d{3}$/;
 const NO_ERROR = /^(?:|false|0|0\.0|no|none|null|nan|n\/?a|-|\{\}|\[\])$/i;
@@ -19,7 +20,7 @@ const textOf = (cell: unknown): string =>
 /** A table has no types, so a cell that spells a number is one. Anything else stays as it is, and a blank is null. */
 function scoreOf(cell: unknown, commaIsDecimal = false): unknown {
   if (typeof cell !== 'string') return cell ?? null;
-  const text = cell.trim();
+  const text = cell.trim().replace(FULL_WIDTH, (character) => character.normalize('NFKC'));
   if (NUMBER.test(text)) return Number(text);
   if (DECIMAL_COMMA.test(text) && (commaIsDecimal || !THOUSANDS.test(text))) return Number(text.replace(',', '.'));
   return text === '' ? null : text;
@@ -65,6 +66,11 @@ export const tableFormat =
     const optionalId = (text: string): string | undefined =>
       text === '' ? undefined : idFrom(text.trim()) || undefined;
 
+    // The items of a question mostly come together, and can share one copy of its name.
+    let last: [text: string, id: string | undefined] = ['', undefined];
+    const questionOf = (text: string): string | undefined =>
+      (text === last[0] ? last : (last = [text, optionalId(text)]))[1];
+
     /** Or why the row is none. */
     function drawOf({ number, cells }: Row): DrawRow | string {
       const item = options.rowsAreItems ? '' : read.item(cells).trim();
@@ -77,10 +83,15 @@ export const tableFormat =
         place: number,
         split: columns.splitBy.length > 0 ? (optionalId(read.splitBy(cells)) ?? '(blank)') : undefined,
         item: idFrom(item),
-        question: optionalId(read.question(cells)),
+        question: questionOf(read.question(cells)),
         draw: draw === '' ? undefined : String(scoreOf(draw)),
         model: optionalId(read.judge(cells)),
-        evidence: evidenceOf(label, read.reply(cells), read.error(cells).trim(), read.stopReason(cells).trim()),
+        evidence: evidenceOf(
+          label,
+          read.reply(cells),
+          read.error(cells).trim().replaceAll('\u00a0', ' '),
+          read.stopReason(cells).trim(),
+        ),
         label,
       };
     }
