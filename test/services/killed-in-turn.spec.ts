@@ -1,30 +1,16 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type MessageRequest, messageFor, startStandIn } from '../../src/demo/stand-in';
 import { until } from '../operations/support';
 import { cliJson, startCli, startServer } from '../support/cli';
-import { freePort } from '../support/free-port';
 import { generated, jsonLines, opened, replied } from '../support/ledgers';
 import { ThrowawayPostgres } from '../support/postgres';
+import { startRedis } from '../support/redis';
 import { cleanUpLater, scratchFolder } from '../support/scratch';
 
 const [ITEMS, DRAWS, FIRING] = [200, 3, 50];
 const ANSWERS_BETWEEN_KILLS = 60;
 const JUDGE = `mutation { judge(set: "s", read: "judged", rubric: "{question} {answer}", model: "simulated", draws: ${DRAWS}) { id } }`;
-
-async function startRedis() {
-  const port = await freePort();
-  const redis = spawn('redis-server', ['--port', `${port}`, '--bind', '127.0.0.1', '--save', ''], {
-    cwd: scratchFolder(),
-  });
-  cleanUpLater(() => redis.kill('SIGKILL'));
-  let output = '';
-  redis.stdout.on('data', (text) => (output += text));
-  await once(redis, 'spawn');
-  await until(() => output.includes('Ready to accept'));
-  return `redis://127.0.0.1:${port}`;
-}
 
 /** It answers no more calls than it is allowed, so that calls are in flight at every kill. Each reply is numbered. */
 async function startJudge() {
@@ -42,7 +28,7 @@ async function startJudge() {
 }
 
 it('two nodes and two workers finish a read while each of them, and PostgreSQL, is killed in turn', async () => {
-  const [postgres, queue, judge] = await Promise.all([ThrowawayPostgres.start(), startRedis(), startJudge()]);
+  const [postgres, { url: queue }, judge] = await Promise.all([ThrowawayPostgres.start(), startRedis(), startJudge()]);
   cleanUpLater(() => postgres.stop());
   const ledger = await postgres.createDatabase();
   const caches = [0, 1, 2, 3].map(() => scratchFolder());
