@@ -49,7 +49,7 @@ export class SpoolWriter {
     try {
       this.handle ??= await open(this.file, 'a');
       // The first newline ends whatever an interrupted write left behind.
-      await this.handle.appendFile(`\n${this.held.join('\n')}\n`);
+      await this.handle.appendFile(`\n${this.held.slice(0, count).join('\n')}\n`);
       this.held.splice(0, count);
       this.heldCharacters -= characters;
       this.isFailing = false;
