@@ -1,8 +1,7 @@
+import { relative } from 'node:path';
 import { LedgerError } from '../../events/errors';
-import { command } from '../../projections/finding';
 import { type GlobalOptions, note, show, withLedger } from '../cli/action';
 import { withProgress } from '../cli/progress';
-import { paragraphs } from '../cli/text';
 import type { Ledger } from '../ledger/ledger';
 import { narrate, nextSteps, storyOf } from './narration';
 import { STUDY } from './script';
@@ -22,16 +21,10 @@ export async function runDemo(options: DemoOptions): Promise<void> {
       await simulateOnce(ledger, api);
       return storyOf(ledger);
     });
+    const standIn = options.exit ? null : api.environment;
     // Under "npm run demo" the command is not on the user's path.
-    const program = process.env.npm_lifecycle_event ? 'npx drawledger' : 'drawledger';
-    const setting = command`${story.ledger}`.replace('drawledger ', 'export DRAWLEDGER_LEDGER=');
-    const variables = Object.entries(api.environment).map(([name, value]) => `${name}=${value}`);
-    const standIn =
-      !options.exit &&
-      `While this runs, "judge", "close" and "rejudge" can call the stand-in too:\n   export ${variables.join(' ')}\n`;
-    show(options, { ...story, standIn: options.exit ? null : api.environment }, () =>
-      paragraphs(narrate(story), nextSteps(setting, program), standIn),
-    );
+    const program = process.env.npm_lifecycle_event ? `node ${relative('', process.argv[1]!)}` : 'drawledger';
+    show(options, { ...story, standIn }, () => `${narrate(story)}\n\n${nextSteps(program, story.ledger, standIn)}\n`);
     if (options.exit) return;
 
     // Jobs that are started over GraphQL call the stand-in, so the demo can spend nothing.

@@ -1,9 +1,11 @@
-import { counted } from '../../projections/finding';
+import { maskSecrets } from '../../events/secrets';
+import { command, counted } from '../../projections/finding';
 import type { Rate } from '../../projections/read/rate';
 import type { Arm } from '../../projections/study/arm';
 import type { StudyVerdict } from '../../projections/study/verdict';
 import { describeDrops } from '../cli/read.text';
 import { decimal, ESTIMATE_HEADINGS, estimateCells, interval, paragraphs, signed, table } from '../cli/text';
+import type { Environment } from '../judge/providers/provider';
 import type { Ledger } from '../ledger/ledger';
 import { studyVerdict } from '../study/queries';
 import { describeRuling } from '../study/verdict.text';
@@ -24,7 +26,7 @@ export async function storyOf(ledger: Ledger): Promise<Story> {
   const reads = await ledger.views('read');
   return {
     simulated: true,
-    ledger: ledger.location,
+    ledger: maskSecrets(ledger.location),
     reads: reads.length,
     calls: reads.reduce((calls, { rate }) => calls + rate.draws.attempts, 0),
     closed: (await ledger.view('read', TROUBLED_READ)).rate,
@@ -93,18 +95,22 @@ export function narrate({ reads, calls, closed, supersededSteps, verdict }: Stor
   );
 }
 
-/** `setting` is the line that points the CLI at the demo's ledger. */
-export const nextSteps = (setting: string, program: string): string =>
-  section(
+/** `standIn` points the SDK at the simulated judge, where that is still running. */
+export function nextSteps(program: string, ledger: string, standIn: Environment | null): string {
+  const variables = Object.entries(standIn ?? {}).map(([name, value]) => `${name}=${value}`);
+  return section(
     'Look further, with no key:',
-    setting,
+    command`${ledger}`.replace('drawledger ', 'export DRAWLEDGER_LEDGER='),
     table(
       [],
       [
         [`${program} audit ${TROUBLED_READ} --outcome truncation`, '# the raw replies'],
-        [`${program} replay --threshold 70`, '# every rate under another rule'],
-        [`${program} verdict ${STUDY}`, '# all of it, with its fragility'],
+        [`${program} replay '*.tier2' --threshold 70`, '# what another rule would change'],
+        [`${program} verdict ${STUDY}`, '# each verdict and how fragile it is'],
         [`${program} doctor`, '# what is still wrong'],
       ],
     ),
+    standIn && `# Edit rubric.txt in that folder, and have the stand-in judge again:\n${variables.join(' ')} \\`,
+    standIn && `  ${program} rejudge '*.tier2' --rubric "$DRAWLEDGER_LEDGER/rubric.txt"`,
   );
+}

@@ -51,7 +51,7 @@ export async function startSimulatedApi(): Promise<SimulatedApi> {
     return answer ? { body: answer(request, key) } : UNKNOWN_MODEL;
   });
   const api: SimulatedApi = {
-    environment: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'simulated' },
+    environment: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'demo' },
     overload: 0,
     close,
   };

@@ -165,6 +165,8 @@ async function outstanding(
   const requests = Array.from({ length: state.requested.get(task.tranche)! }, (_, index) =>
     generationAt(design, start + index),
   ).filter(({ item }) => awaitsText(state, item) && (state.items.get(item)?.revision ?? 0) <= began);
+  // Those that failed before go last, or one that the provider rejects would stop every job at its first call.
+  requests.sort((a, b) => Number(state.items.has(a.item)) - Number(state.items.has(b.item)));
   job.total = job.counts.done + requests.length;
   return Array.from({ length: Math.ceil(requests.length / CALLS_A_TASK) }, (_, index) => ({
     ...task,

@@ -1,6 +1,6 @@
 import { LedgerError } from '../../events/errors';
 import { command, counted } from '../../projections/finding';
-import { PILOT_FROM, pilotFault, pilotSample } from '../../projections/judging/pilot';
+import { PILOT_CALLS, PILOT_FROM, pilotFault, pilotSample } from '../../projections/judging/pilot';
 import { groupsOf } from '../../projections/judging/slots';
 import { roomierBudget } from '../../projections/read/warnings';
 import { appendEvents } from '../ledger/append';
@@ -38,7 +38,7 @@ export async function fill(job: Job, orders: Order[]): Promise<void> {
   const providers = orders.map(({ opening }) => opening.provider);
   await withRunner(job, providers, async (run) => {
     if (batch || queue) await open(job, orders);
-    let pilotDue = pilot ?? sizeOf(plans) >= PILOT_FROM;
+    let pilotDue = pilot ?? isLarge(plans);
     await inRounds(job, async () => {
       if (await collectBatches(job, orders)) {
         // Whoever submitted them has had the pilot.
@@ -59,6 +59,13 @@ export async function fill(job: Job, orders: Order[]): Promise<void> {
   });
 }
 
+/** A large read that has hardly begun counts in full, or running it again after a failed pilot could skip the next. */
+function isLarge(plans: Plan[]): boolean {
+  const pending = only(plans, ({ cause }) => cause === 'pending').filter(({ slots }) => slots.length > 0);
+  const whole = pending.reduce((sum, { size }) => sum + size, 0);
+  return sizeOf(plans) >= PILOT_FROM || (whole >= PILOT_FROM && 2 * sizeOf(pending) > whole);
+}
+
 async function open({ ledger, options }: Job, orders: Order[]): Promise<void> {
   for (const { opening } of orders) {
     if (!(await ledger.load('read', opening.read)).state.opened) await appendEvents(ledger, [opening], options.sender);
@@ -67,7 +74,9 @@ async function open({ ledger, options }: Job, orders: Order[]): Promise<void> {
 
 /** The pilot's draws count like any other. Resolves to false if others held all its slots. */
 async function runPilot(job: Job, plans: Plan[], run: RunTasks): Promise<boolean> {
-  const sample = new Set(pilotSample(plans.flatMap(({ slots }) => slots)));
+  // From as few reads as will do, since a failed pilot leaves its mark on each.
+  const enough = plans.findIndex((_, index) => sizeOf(plans.slice(0, index + 1)) >= PILOT_CALLS);
+  const sample = new Set(pilotSample(plans.slice(0, enough + 1 || undefined).flatMap(({ slots }) => slots)));
   const sampled = only(plans, (slot) => sample.has(slot)).filter(({ slots }) => slots.length > 0);
   await run(tasksOf(sampled));
   if (job.counts.calls === 0) return false;

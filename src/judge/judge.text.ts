@@ -49,7 +49,7 @@ const describeLeft = (left: LeftSlots[]): string =>
 export function describeClosed(report: CloseReport): string {
   const { before, rate, moved, unfilled, recovered, left } = report;
   return paragraphs(
-    table([rate.read, ...RATE_HEADINGS], [rateRow('before', before), rateRow('after', rate)]),
+    table(['read', ...RATE_HEADINGS], [rateRow(`${rate.read}, before`, before), rateRow(`${rate.read}, after`, rate)]),
     factsOf(
       report,
       ['recovered', `${recovered} of ${counted(unfilled, 'unfilled slot')}`],

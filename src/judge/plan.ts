@@ -17,7 +17,10 @@ export interface Order {
 
 export interface Plan {
   order: Order;
+  /** The revision of the read when the plan was made. */
   planned: number;
+  /** Slots in all, filled or not. */
+  size: number;
   slots: (Slot & Pick<Gap, 'cause'>)[];
   /** Unfilled slots that the order leaves alone, by cause. */
   left: Partial<Record<Gap['cause'], number>>;
@@ -62,7 +65,7 @@ export async function planOf(ledger: Ledger, order: Order, tries: number): Promi
     gaps: gapsOf(read.state, settlement, items, opening.draws, began),
   }));
 
-  const plan: Plan = { order, planned, slots: [], left: {} };
+  const plan: Plan = { order, planned, size: items.length * opening.draws, slots: [], left: {} };
   const rules = { ...remedies, began, fallback: DEFAULTS.maxTokens };
   for (let start = 0; start < gaps.length; start += EVENTS_A_FETCH) {
     const some = gaps.slice(start, start + EVENTS_A_FETCH);

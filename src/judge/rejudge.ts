@@ -71,20 +71,23 @@ async function targetOf(
   const instrument = { set, draws, items, rubric: checkRubric(rubric), judgeModel: request.model ?? opened.judgeModel };
   const identity = identityOf(instrument, { policy, subject: old.subject });
 
-  const fits = async (view: ReadSummary): Promise<Opening | undefined> => {
-    const other = (await ledger.load('read', view.id)).state.opened!;
-    const isRejudged = other.rejudges !== undefined;
-    // Closing a new read under a larger budget must not make the same command start over.
-    const budgetFits = other.maxTokens === maxTokens || (request.maxTokens === undefined && isRejudged);
-    const isSound = isRejudged || !view.rate.warnings.some(({ code }) => SPOILED.includes(code));
-    const isSame = identityOf(other, view) === identity && (other.provider ?? provider) === provider;
-    return isSame && budgetFits && isSound ? ({ ...other, provider } as Opening) : undefined;
-  };
-  if (await fits(old)) return undefined;
+  const alike: [ReadSummary, Opening][] = [];
   for (const stream of ledger.readModels.readsOf(streamName('set', set))) {
-    const existing = await fits(ledger.readModels.view('read', idOf(stream))!);
-    if (existing) return [identity, existing];
+    const view = ledger.readModels.view('read', idOf(stream))!;
+    const other = { provider, ...(await ledger.load('read', view.id)).state.opened } as Opening;
+    const isSound = view.rejudges !== null || !view.rate.warnings.some(({ code }) => SPOILED.includes(code));
+    if (isSound && other.provider === provider && identityOf(other, view) === identity) alike.push([view, other]);
   }
+  // A new read whose budget is raised halfway, as after a failed pilot, is still the one that this request means.
+  const goesOn = ({ id, rejudges, tally }: ReadSummary): boolean =>
+    rejudges !== null &&
+    (request.maxTokens === undefined ||
+      (id !== old.id && (tally.draws.pending > 0 || tally.budgets.includes(maxTokens))));
+  const exact = alike.filter(([, other]) => other.maxTokens === maxTokens);
+  const fitting = [...exact, ...alike.filter(([view]) => goesOn(view))];
+  if (fitting.some(([view]) => view.id === old.id)) return undefined;
+  if (fitting[0]) return [identity, fitting[0][1]];
+
   const suffix = sha256(canonicalJson([identity, maxTokens, provider])).slice(0, 8);
   const read = `${[...old.id.replace(/@[0-9a-f]{8}$/, '')].slice(0, 190).join('')}@${suffix}`;
   const opening = { type: 'read.opened', read, ...instrument, maxTokens, provider, policy, subject, rejudges: old.id };
@@ -107,13 +110,18 @@ async function select(ledger: Ledger, request: RejudgeRequest): Promise<Selectio
 
   const selection: Selection = { pairs: [], orders: new Map(), skipped: [] };
   for (const old of views.toSorted((a, b) => Number(!!a.rejudges) - Number(!!b.rejudges))) {
+    if (selection.pairs.some(({ fresh }) => fresh === old.id)) continue;
     try {
-      const [identity, opening] = (await targetOf(ledger, old, request, maxTokens)) ?? [];
-      if (identity && !selection.orders.has(identity)) selection.orders.set(identity, await orderFor(ledger, opening!));
-      if (identity) selection.pairs.push({ old: old.id, fresh: selection.orders.get(identity)!.opening.read });
-      else if (!selection.pairs.some(({ fresh }) => fresh === old.id)) {
+      const target = await targetOf(ledger, old, request, maxTokens);
+      if (!target) {
         selection.skipped.push({ read: old.id, reason: `Read ${old.id} already has this instrument.` });
+        continue;
       }
+      const [identity, opening] = target;
+      const order =
+        selection.orders.get(identity) ?? (await orderFor(ledger, opening, { maxTokens: request.maxTokens }));
+      selection.orders.set(identity, order);
+      selection.pairs.push({ old: old.id, fresh: order.opening.read });
     } catch (error) {
       // A pattern may sweep up reads that have no judge or no texts. One that was named must be judged.
       if (!isLedgerError(error) || error.code !== 'refused' || request.reads.includes(old.id)) throw error;

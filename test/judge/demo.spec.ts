@@ -37,7 +37,9 @@ it('closes an overload and a truncating cap, and uses every part of the method',
 });
 
 it('suggests commands that work', async () => {
-  const suggested = [...first.stdout.matchAll(/^ +drawledger (.+?) +#/gm)].map(([, words]) => words!.split(' '));
+  const suggested = [...first.stdout.matchAll(/^ +drawledger (.+?) +#/gm)].map(([, words]) =>
+    words!.replaceAll("'", '').split(' '),
+  );
   expect(suggested.length).toBeGreaterThan(2);
   for (const args of [...suggested, ['verify']]) expect(await cli(args, { ledger })).toMatchObject({ status: 0 });
 });

@@ -1,7 +1,7 @@
 import { readBank } from '../../src/generate/bank';
 import { prepareGenerate } from '../../src/generate/generate';
 import { judgingBench } from '../support/judging';
-import { OVERLOADED, type Script } from '../support/provider-stand-in';
+import { apiError, OVERLOADED, type Script } from '../support/provider-stand-in';
 import { scratchFile } from '../support/scratch';
 
 const questions = ['Tea?', 'Jam?', 'Rye?'].map((text) => ({ id: text.slice(0, 3), text }));
@@ -68,6 +68,14 @@ describe('generate', () => {
     bench.provider.script = () => 'Yes.';
     expect(await bench.generate()).toMatchObject({ calls: 1, set: { generated: 1, failed: 2 } });
     expect((await bench.generate()).calls).toBe(0);
+  });
+
+  it('gets past a question that the provider rejects when it is run again', async () => {
+    const bench = await generating(({ prompt }) =>
+      prompt === 'Tea?' ? apiError(400, 'invalid_request_error') : 'Yes.',
+    );
+    expect(await bench.generate()).toMatchObject({ stop: { code: 'rejected' }, set: { generated: 0 } });
+    expect((await bench.generate()).set).toMatchObject({ generated: 2, failed: 1 });
   });
 
   it('steers datagen with the instructions, and keeps them out of the stored turns', async () => {

@@ -249,9 +249,11 @@ describe('a job stops early', () => {
       /before 4,940 more calls: the token budget cut off 11 of 60.*close r --max-tokens 300/,
     );
 
-    const closed = await bench.close({ maxTokens: 300 }, { pilot: true, maxCalls: 100 });
+    expect(await bench.judge({ draws: 5 })).toMatchObject({ calls: 60, stop: { code: 'pilot_failed' } });
+
+    const closed = await bench.close({ maxTokens: 300 }, { maxCalls: 100 });
     expect(closed.stop!.code).toBe('max_calls');
-    expect(bench.provider.calls.slice(60).map(({ maxTokens }) => maxTokens)).toStrictEqual(Array(100).fill(300));
+    expect(bench.provider.calls.slice(120).map(({ maxTokens }) => maxTokens)).toStrictEqual(Array(100).fill(300));
   });
 
   it.each([

@@ -1,5 +1,5 @@
 import { planRejudge, prepareRejudge } from '../../src/judge/rejudge';
-import { completions, itemIn, judgingBench, RUBRIC } from '../support/judging';
+import { completions, itemIn, judgingBench, reasoned, RUBRIC } from '../support/judging';
 import { opened, readOf, replied, send } from '../support/ledgers';
 
 const STRICT = `Be strict. ${RUBRIC}`;
@@ -84,6 +84,19 @@ describe('rejudge', () => {
     await send(bench.ledger, [replied('b', 'q5-c5', 0, 70, { model: 'fallback' })]);
     expect((await bench.rejudge({ reads: ['b'], model: 'judge' })).calls).toBe(5);
     expect((await bench.rejudge({ reads: ['b'], model: 'judge' })).calls).toBe(0);
+  });
+
+  it('goes on in the same reads when a failed pilot has the budget raised', async () => {
+    const bench = await judgingBench(70, undefined, completions(5, 't', 70));
+    for (const set of ['s', 't']) await bench.judge({ set, read: set, maxTokens: 64 });
+    bench.provider.script = () => reasoned(80);
+    const rejudge = (maxTokens?: number) =>
+      bench.run(prepareRejudge(bench.ledger, { reads: ['*'], rubric: STRICT, maxTokens }), { pilot: true });
+
+    expect((await rejudge()).stop!.message).toMatch('again with --max-tokens 300');
+    expect(await rejudge(300)).toMatchObject({ calls: 75, reads: [{ after: { n: 70 } }, { after: { n: 5 } }] });
+    expect((await rejudge(300)).calls).toBe(0);
+    expect(await bench.ledger.views('read')).toHaveLength(4);
   });
 
   it('keeps to the items of a read that took part of its set', async () => {
