@@ -31,7 +31,7 @@ export function questionsOf(entries: Entry[], name: string): Question[] {
     const text = typeof given === 'string' ? given.replace(/\r\n?/g, '\n').trim() : '';
     if (text === '') throw malformed(place, `a question must be text, or have it as one of ${TEXT_FIELDS.join(', ')}`);
     if (typeof givenId === 'object') throw malformed(place, 'an id must be text or a number');
-    const id = String(givenId ?? '').trim() || `q${sha256(text).slice(0, 10)}`;
+    const id = String(givenId ?? '').trim() || `q${sha256(text.normalize('NFKC')).slice(0, 10)}`;
     if (id.length > 200) throw malformed(place, 'an id may be at most 200 characters');
     if (places.has(id))
       throw malformed(place, `it repeats the ${givenId === undefined ? 'question' : 'id'} at ${places.get(id)}`);

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { counted } from '../../projections/finding';
 import { type GlobalOptions, onLedger } from '../cli/action';
-import { realNumber, wholeNumber } from '../cli/arguments';
+import { nameList, realNumber, wholeNumber } from '../cli/arguments';
 import { describeSets } from '../cli/read.text';
 import { paragraphs } from '../cli/text';
 import { DEFAULTS } from '../judge/defaults';
@@ -46,9 +46,7 @@ export function addGenerateCommand(program: Command): void {
     .option('--floor <count>', 'the kept positives that training needs', wholeNumber(1))
     .addOption(new Option('--predicate <rule>', 'a text rule that positives pass and negatives fail').choices(['list']))
     .option('--top-up <count>', "add the set's one further tranche", wholeNumber(1))
-    .option('--members <names>', 'the panel members that a top-up is for, such as a,b', (names) =>
-      names.split(/\s*,\s*/),
-    );
+    .option('--members <names>', 'the panel members that a top-up is for, such as a,b', nameList);
   withCallOptions(withSubjectOptions(command)).action(onLedger(generate, { create: true }));
 }
 

@@ -2,13 +2,15 @@ import { once } from 'node:events';
 import { Redis } from 'ioredis';
 import { prepareGenerate } from '../../src/generate/generate';
 import { answeringOnly, judgingBench, reasoned, until } from '../support/judging';
+import { ThrowawayPostgres } from '../support/postgres';
 import { apiError, OVERLOADED, type Script } from '../support/provider-stand-in';
 import { startRedis } from '../support/redis';
+import { cleanUpLater } from '../support/scratch';
 
 const IN_FLIGHT = 4;
 
-async function onQueue(items: number, script?: Script) {
-  const [redis, bench] = [await startRedis(), await judgingBench(items, script)];
+async function onQueue(items: number, script?: Script, location?: string) {
+  const [redis, bench] = [await startRedis(), await judgingBench(items, script, [], location)];
   async function startWorker(on = bench) {
     const child = on.startCli(['worker', '--queue', redis.url, '--concurrency', `${IN_FLIGHT}`]);
     await once(child.stdout, 'data');
@@ -38,8 +40,14 @@ async function midJob() {
 }
 
 describe('workers', () => {
-  it('generate, judge and close through an overload, with every call on record and no slot asked twice', async () => {
-    const bench = await onQueue(0, ({ number }) => (number % 5 < 2 ? OVERLOADED : reasoned(80)));
+  it('generate, judge and close into PostgreSQL, with every call on record and no slot asked twice', async () => {
+    const postgres = await ThrowawayPostgres.start();
+    cleanUpLater(() => postgres.stop());
+    const bench = await onQueue(
+      0,
+      ({ number }) => (number % 5 < 2 ? OVERLOADED : reasoned(80)),
+      await postgres.createDatabase(),
+    );
     await Promise.all([bench.startWorker(), bench.startWorker()]);
     const request = { set: 's', model: 'writer', questions: [{ id: 'q', text: 'Tea?' }], each: 100 };
     const generated = await bench.run(prepareGenerate(bench.ledger, request), bench.queued);

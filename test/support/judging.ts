@@ -4,7 +4,7 @@ import { Job, type JobOptions } from '../../src/judge/job';
 import { prepareJudge } from '../../src/judge/judge';
 import type { Prepared } from '../../src/judge/report';
 import { cli, cliJson, startCli } from './cli';
-import { generated, ledgerWith } from './ledgers';
+import { generated, openLedger, send } from './ledgers';
 import { type Script, startProvider } from './provider-stand-in';
 import { scratchFile } from './scratch';
 
@@ -26,9 +26,10 @@ export async function until(condition: () => unknown) {
 }
 
 /** A ledger with the set `s`, and a stand-in provider. Jobs run in this process, or through the built CLI. */
-export async function judgingBench(items: number, script?: Script, events: unknown[] = []) {
+export async function judgingBench(items: number, script?: Script, events: unknown[] = [], location?: string) {
   const provider = await startProvider(script);
-  const ledger = await ledgerWith([...completions(items), ...events]);
+  const ledger = await openLedger(location);
+  expect((await send(ledger, [...completions(items), ...events])).refused).toStrictEqual([]);
   const options = { ledger: ledger.location, env: provider.env };
   const rubricFile = scratchFile('rubric.txt', RUBRIC);
   const jobWith = (settings: JobOptions = {}) => new Job(ledger, { environment: provider.env, ...settings });
