@@ -51,6 +51,11 @@ module.exports = async function* importing({ bySize }) {
     yield { work: `${work}, peak memory`, ours: peakMb, unit: 'MB', atMost: 512 };
   }
 
+  // Memory follows the number of items in a read, so one draw an item is the worst case.
+  const singles = await tableOf(readEvents(0, { items: rows, draws: 1 }), WRITERS.CSV);
+  const { peakMb } = await cli(['import', singles], { ledger: scratchFolder() });
+  yield { work: `Import ${brief(rows)} rows of CSV, each an item, peak memory`, ours: peakMb, unit: 'MB', atMost: 512 };
+
   const backup = join(scratchFolder(), 'backup.jsonl');
   const exported = await cli(['export', '--out', backup], { ledger: direct });
   yield { work: `Export ${brief(rows)} events`, ours: perSecond(rows, exported.ms), ...beside };

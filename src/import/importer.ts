@@ -44,7 +44,7 @@ export class Importer {
   private readonly counts: Appended = { appended: 0, duplicates: 0 };
   private readonly sources = new Map<string, ImportReport['sources'][number]>();
   private readonly touched = new Set<string>();
-  private readonly reads = new Map<string, ImportReport['reads'][number]>();
+  private readonly reads = new Map<string, View<'read'>>();
   private unit = 'line';
 
   constructor(private readonly target: Target) {}
@@ -89,7 +89,8 @@ export class Importer {
     for (const planned of reads) {
       const view = await ledger.view('read', planned.id);
       planned.check?.(view);
-      this.review(view, surplusBefore.get(planned.id) ?? 0);
+      this.reads.set(planned.id, view);
+      this.noteChangedScores(view, surplusBefore.get(planned.id) ?? 0);
     }
   }
 
@@ -103,12 +104,13 @@ export class Importer {
 
   report(): ImportReport {
     this.verdicts.finish();
+    for (const view of this.reads.values()) this.noteLimits(view);
     const idsOf = (kind: StreamKind): string[] => [...this.touched].filter((name) => kindOf(name) === kind).map(idOf);
     return {
       dryRun: this.target.rehearsal !== undefined,
       sources: [...this.sources.values()],
       ...this.counts,
-      reads: [...this.reads.values()],
+      reads: [...this.reads.values()].map(({ id, policy, rate }) => ({ read: id, policy, rate })),
       sets: idsOf('set'),
       runs: idsOf('run'),
       studies: idsOf('study'),
@@ -190,13 +192,15 @@ export class Importer {
     for await (const chunk of chunksOf(rehearsal.original.log, stream)) await ledger.log.append([chunk]);
   }
 
-  private review({ id, rate, policy, instrument, set }: View<'read'>, surplusBefore: number): void {
-    this.reads.set(id, { read: id, policy, rate });
+  private noteChangedScores({ id, rate }: View<'read'>, surplusBefore: number): void {
     const changed = rate.draws.surplus - surplusBefore;
     if (changed > 0) {
       const message = `${counted(changed, 'slot')} already had a score and came again with another record. The first counts.`;
       this.notes.say('disagreement', `${message} See ${command`audit ${id} --outcome surplus`}`);
     }
+  }
+
+  private noteLimits({ id, rate, instrument, set }: View<'read'>): void {
     const limits = [
       rate.draws.imported > 0 &&
         'Some scores came without a reply: a new threshold can be replayed on them, a new parser cannot.',

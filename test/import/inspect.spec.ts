@@ -1,5 +1,6 @@
 import { auditItems } from '../../src/ledger/audit';
-import { imported, policy, refusalOf, zipOf } from './imports';
+import { scratchFile } from '../support/scratch';
+import { imported, importInto, policy, refusalOf, zipOf } from './imports';
 
 const start = { version: 2, eval: { model: 'subject', dataset: { sample_ids: [1, 2] }, config: { epochs: 2 } } };
 const header = (accuracy = 0.75) => ({
@@ -105,6 +106,15 @@ describe('an Inspect log', () => {
 
     expect((await imported('log.eval', log)).rate).toMatchObject({ meanScore: 75, draws: { imported: 1 } });
     expect((await imported('log.eval', log, policy({ pattern: '(\\d+) points' }))).rate.meanScore).toBe(80);
+  });
+
+  it('keeps its rate when another run’s log, with other completions, is put into the same read', async () => {
+    const { ledger } = await imported('log.eval', evalOf());
+    const rerun = SAMPLES.map(({ id, epoch }) => sample(id, epoch, graded('I'), { attachments: { k: 'No.' } }));
+
+    const { reads } = await importInto(ledger, scratchFile('rerun.eval', evalOf(rerun)), { read: 'log' });
+
+    expect(reads[0].rate).toMatchObject({ k: 3, n: 4, warnings: [{ code: 'other_text' }] });
   });
 
   const withLast = (text: string, size: number, method: 8 | 93 = 8) =>

@@ -1,3 +1,4 @@
+import { sha256 } from '../../../events/json';
 import { suggestion } from '../../../events/nearest';
 import type { PolicySpec } from '../../../events/read.events';
 import type { LedgerEvent } from '../../../events/vocabulary';
@@ -7,7 +8,7 @@ import type { Entry, Format, PlannedRead } from '../prepared';
 import { ScaleSurvey } from '../scale-survey';
 import { ask, faultIn } from '../source-file';
 import type { Header, ReadLog, Sample } from './log';
-import { generationsOf, type Grade, gradesOf, placeOf } from './sample';
+import { answerOf, generationsOf, type Grade, gradesOf, placeOf } from './sample';
 
 /** What Inspect itself makes of these values. It makes 0 of any other word; here that is a drop. */
 const GRADES = { C: 1, P: 0.5, I: 0, N: 0 };
@@ -138,7 +139,7 @@ export const inspectFormat =
 
     function attemptOf(sample: Sample, { name, scorer, value, explanation, reply, isStandard }: Grade): Entry[] {
       if (!reads.has(name)) return [];
-      const slot = { read: reads.get(name)!.id, ...placeOf(sample), draw: 0 };
+      const slot = { read: reads.get(name)!.id, ...placeOf(sample), draw: 0, textSha256: sha256(answerOf(sample)) };
       const isReadable = reply && (givesPattern || (isStandard && !hasOwnPattern(scorer)));
       if (reply && !isReadable) {
         notes.say(

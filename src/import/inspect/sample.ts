@@ -79,6 +79,8 @@ export function gradesOf(sample: Sample): Grade[] {
   });
 }
 
+export const answerOf = (sample: Sample): string => textIn(sample, sample.output?.choices?.[0]?.message?.content);
+
 /** What the evaluated model did: each failed try, then its answer. */
 export function generationsOf(sample: Sample, set: string): LedgerEvent[] {
   const { input, output, error, error_retries: retries, scores } = sample;
@@ -101,7 +103,7 @@ export function generationsOf(sample: Sample, set: string): LedgerEvent[] {
     ...where,
     prompt: texts.at(-1)?.content ?? '',
     prefix: texts.length > 1 ? texts.slice(0, -1) : undefined,
-    text: textIn(sample, choice?.message?.content),
+    text: answerOf(sample),
     stopReason: choice?.stop_reason,
   };
   return [...tries, completion];

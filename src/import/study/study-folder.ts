@@ -48,9 +48,7 @@ export async function importFolder(
     );
   }
   for (const { path } of files.filter((file) => !kindOfFile(file.path))) {
-    const what = isJudgeCache(path)
-      ? "of the judge's cache, which are not draws"
-      : 'that a study folder does not define';
+    const what = isJudgeCache(path) ? "of the judge's cache" : 'of another kind. Name one by its own path to import it';
     importer.notes.count(
       'skipped',
       what,
