@@ -132,6 +132,7 @@ describe('an Inspect log', () => {
     ['inflates past its stated size', withLast(' '.repeat(1e7), 100)],
     ['inflates past its stated size', withLast(' '.repeat(1e4), 100, 93)],
     ['checksum is wrong', damaged],
+    ['1_epoch_1.json: it is not an Inspect sample', evalOf([sample(1, 1, graded('C'), { events: [null] })])],
     ['not an Inspect log', zipOf([['notes.txt', 'hello']])],
     ['Save it as CSV', zipOf([['xl/workbook.xml', '<workbook/>']])],
   ])('is refused with "%s", and leaves no read', async (cause, content) => {

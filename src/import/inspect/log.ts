@@ -40,7 +40,7 @@ export interface Sample {
   scores?: Record<string, Score> | null;
   error?: { message?: string } | null;
   error_retries?: { message?: string }[] | null;
-  events?: TranscriptEvent[];
+  events?: TranscriptEvent[] | null;
   attachments?: Record<string, string>;
 }
 
@@ -61,14 +61,24 @@ export interface Header {
 /** A pass over a log's samples, which returns its header. */
 export type ReadLog = (file: SourceFile) => AsyncGenerator<Sample, Header>;
 
+const isListOfObjects = (list: unknown): boolean => list == null || (Array.isArray(list) && list.every(isJsonObject));
+
 function asSample(file: SourceFile, value: Json, place: string): Sample {
-  if (isJsonObject(value) && ['string', 'number'].includes(typeof value.id)) return value as unknown as Sample;
+  const sample = value as unknown as Sample;
+  const isSample =
+    isJsonObject(value) &&
+    ['string', 'number'].includes(typeof sample.id) &&
+    typeof (sample.epoch ?? 1) === 'number' &&
+    [sample.events, sample.error_retries].every(isListOfObjects);
+  if (isSample) return sample;
   throw faultIn(file, 'it is not an Inspect sample.', place);
 }
 
 function asHeader(file: SourceFile, value: Json): Header {
-  if (isJsonObject(value) && isJsonObject(value.eval)) return value as unknown as Header;
-  throw faultIn(file, 'it is not an Inspect log: it describes no "eval".');
+  const header = value as unknown as Header;
+  const isHeader = isJsonObject(header?.eval) && [header.eval.scorers, header.results?.scores].every(isListOfObjects);
+  if (isHeader) return header;
+  throw faultIn(file, 'it is not an Inspect log: its "eval" or "results" is missing or of another shape.');
 }
 
 export const readJsonLog: ReadLog = async function* (file) {

@@ -35,7 +35,7 @@ function textIn({ attachments }: Sample, content: Content): string {
 }
 
 /** The model calls that each scorer made. Early logs mark a scorer with steps, later ones with a span. */
-function callsByScorer(events: TranscriptEvent[] = []): Map<string, TranscriptEvent[]> {
+function callsByScorer(events: TranscriptEvent[]): Map<string, TranscriptEvent[]> {
   const calls = new Map<string, TranscriptEvent[]>();
   let current: TranscriptEvent[] | undefined;
   for (const event of events) {
@@ -47,7 +47,7 @@ function callsByScorer(events: TranscriptEvent[] = []): Map<string, TranscriptEv
 }
 
 export function gradesOf(sample: Sample): Grade[] {
-  const calls = callsByScorer(sample.events);
+  const calls = callsByScorer(sample.events ?? []);
   return Object.entries(sample.scores ?? {}).flatMap(([scorer, score]): Grade[] => {
     const made = calls.get(scorer) ?? [];
     // Of several calls, none is known to hold the verdict.
