@@ -51,6 +51,7 @@ export async function fill(job: Job, orders: Order[]): Promise<void> {
         await run(tasksOf(only(plans, ({ cause }) => cause === 'api_refusal')));
         for (const each of only(plans, ({ cause }) => cause !== 'api_refusal')) await submitBatches(job, each);
       } else await run(tasksOf(plans));
+      if (job.stop) return;
       plans = await plan();
       if (sizeOf(plans) === 0) return 'finished';
     });

@@ -64,7 +64,9 @@ export function subjectOf({
 
 export function describeCalls({ calls, outcomes }: CallCounts): string {
   const parts = Object.entries(outcomes).sort(([, a], [, b]) => b - a);
-  const list = parts.map(([outcome, count]) => `${count} ${outcome.replaceAll('_', ' ')}`).join(', ');
+  const list = parts
+    .map(([outcome, count]) => `${count.toLocaleString('en')} ${outcome.replaceAll('_', ' ')}`)
+    .join(', ');
   return `${counted(calls, 'call')}${list && `: ${list}`}`;
 }
 

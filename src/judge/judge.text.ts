@@ -21,7 +21,7 @@ function factsOf({ rate, agreement, tokens, lapsedClaims, openBatches }: ReadRep
     ['drops', describeDrops(rate.drops)],
     agreement && [
       'agreement',
-      `${percent(agreement.pairwise)} of pairs of draws agree; ${agreement.unanimous} of ${counted(agreement.items, 'item')} unanimous; ` +
+      `${percent(agreement.pairwise)} of pairs of draws agree; ${percent(agreement.unanimous / agreement.items)} of items are unanimous; ` +
         `draws spread by ${decimal(agreement.standardDeviation, 1)}`,
     ],
     ['tokens', `${tokens.input} in, ${tokens.output} out`],

@@ -26,7 +26,7 @@ export interface Plan {
   left: Partial<Record<Gap['cause'], number>>;
 }
 
-const EVENTS_A_FETCH = 5000;
+const SLOTS_AT_ONCE = 5000;
 
 export const orderFor = async (ledger: Ledger, opening: Opening, remedies: Remedies = {}): Promise<Order> => ({
   opening,
@@ -59,20 +59,21 @@ async function itemsOf(ledger: Ledger, { read, set, items = Infinity, rejudges }
 export async function planOf(ledger: Ledger, order: Order, tries: number): Promise<Plan> {
   const { opening, remedies, began } = order;
   const items = await itemsOf(ledger, opening);
-  const { read, planned, gaps } = await withSettledRead(ledger.streams.load, opening.read, ({ read, settlement }) => ({
-    read,
-    planned: read.revision,
-    gaps: gapsOf(read.state, settlement, items, opening.draws, began),
+  const { read, settlement, planned } = await withSettledRead(ledger.streams.load, opening.read, (settled) => ({
+    ...settled,
+    planned: settled.read.revision,
   }));
 
   const plan: Plan = { order, planned, size: items.length * opening.draws, slots: [], left: {} };
   const rules = { ...remedies, began, fallback: DEFAULTS.maxTokens };
-  for (let start = 0; start < gaps.length; start += EVENTS_A_FETCH) {
-    const some = gaps.slice(start, start + EVENTS_A_FETCH);
-    const revisions = some.map(({ revision }) => revision).filter(Boolean);
+  const itemsAtOnce = Math.ceil(SLOTS_AT_ONCE / opening.draws);
+  // Attempts that arrive meanwhile have no standing in this settlement. They are met when their slots are claimed.
+  for (let start = 0; start < items.length; start += itemsAtOnce) {
+    const gaps = gapsOf(read.state, settlement, items.slice(start, start + itemsAtOnce), opening.draws, began);
+    const revisions = gaps.map(({ revision }) => revision).filter(Boolean);
     const stored = await ledger.records.eventsAt<Partial<JudgeFailed>>(read, revisions);
     const lastCalls = new Map(stored.map(({ revision, event }) => [revision, event]));
-    for (const gap of some) {
+    for (const gap of gaps) {
       const { item, draw, cause, losses } = gap;
       const { status, maxTokens: lastBudget = opening.maxTokens } = lastCalls.get(gap.revision) ?? {};
       const maxTokens = budgetFor(gap, { status, maxTokens: lastBudget }, rules);
