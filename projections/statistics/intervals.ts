@@ -13,10 +13,10 @@ const Z = 1.96;
 /** Needs n > 0. */
 export function wilson({ k, n }: Counts, z: number = Z): Interval {
   const p = k / n;
-  const centre = p + (z * z) / (2 * n);
-  const margin = z * Math.sqrt((p * (1 - p)) / n + (z * z) / (4 * n * n));
   const scale = 1 + (z * z) / n;
-  return [k === 0 ? 0 : Math.max(0, (centre - margin) / scale), k === n ? 1 : Math.min(1, (centre + margin) / scale)];
+  const centre = (p + (z * z) / (2 * n)) / scale;
+  const margin = (z * Math.sqrt((p * (1 - p)) / n + (z * z) / (4 * n * n))) / scale;
+  return [k === 0 ? 0 : Math.max(0, centre - margin), k === n ? 1 : Math.min(1, centre + margin)];
 }
 
 /** For a − b. Needs n > 0 on both sides. */

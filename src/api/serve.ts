@@ -7,6 +7,7 @@ import { type GlobalOptions, show, withLedger } from '../cli/action';
 import type { Ledger } from '../ledger/ledger';
 import { localFolder } from '../ledger/location';
 import { grantOf, issueToken } from '../ledger/tokens';
+import { stopSignal } from '../stop-signal';
 import { createApp } from './app';
 import { SERVICE } from './operations/logging';
 import { type Settings, settingsOf, type TlsFiles } from './operations/settings';
@@ -55,17 +56,6 @@ async function serveLedger(ledger: Ledger, settings: Settings, options: ServeOpt
   } finally {
     await app.close();
   }
-}
-
-/** Only the first signal is caught, so a second one ends the process at once. */
-function stopSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    const stop = (): void => {
-      process.off('SIGINT', stop).off('SIGTERM', stop);
-      resolve();
-    };
-    process.on('SIGINT', stop).on('SIGTERM', stop);
-  });
 }
 
 async function adminToken(ledger: Ledger): Promise<{ token: string; file: string; isNew: boolean }> {

@@ -40,7 +40,12 @@ export const describeDrops = (drops: Drops): string =>
 export const RATE_HEADINGS: string[] = [...ESTIMATE_HEADINGS, 'drops'];
 export const rateCells = (rate: Rate): (string | number)[] => [...estimateCells(rate), totalDrops(rate.drops)];
 
-export function describeRate({ rate, policy, instrument, tokens }: ReadSummary): string {
+export function describeRate({
+  rate,
+  policy,
+  instrument,
+  tokens,
+}: Pick<ReadSummary, 'rate' | 'policy' | 'instrument' | 'tokens'>): string {
   const { draws, clustered, firstAttempt, recovery } = rate;
   const ifAny = (count: number, what: string): string => (count > 0 ? `, ${count} ${what}` : '');
   const rows: ([string, string] | false | null)[] = [

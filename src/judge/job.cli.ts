@@ -6,6 +6,7 @@ import { type GlobalOptions, note, show } from '../cli/action';
 import { wholeNumber } from '../cli/arguments';
 import { paragraphs } from '../cli/text';
 import type { Ledger } from '../ledger/ledger';
+import { onStopSignal } from '../stop-signal';
 import { DEFAULTS, MOST_CONCURRENCY, PROVIDERS } from './defaults';
 import type { CallCounts, CallSettings } from './job';
 import type { Prepared } from './report';
@@ -68,14 +69,6 @@ export function describeCalls({ calls, outcomes }: CallCounts): string {
     .map(([outcome, count]) => `${count.toLocaleString('en')} ${outcome.replaceAll('_', ' ')}`)
     .join(', ');
   return `${counted(calls, 'call')}${list && `: ${list}`}`;
-}
-
-/** Calls `stop` at the first SIGINT or SIGTERM. A second ends the process at once. Returns what stops the listening. */
-export function onStopSignal(stop: () => void): () => void {
-  const forget = (): void => void process.off('SIGINT', heard).off('SIGTERM', heard);
-  const heard = (): void => (forget(), stop());
-  process.on('SIGINT', heard).on('SIGTERM', heard);
-  return forget;
 }
 
 /** Runs a job under a progress bar and prints its report. A job that stopped early ends as an error. */

@@ -6,12 +6,12 @@ import { wholeNumber } from '../cli/arguments';
 import { policyChangeOf, type PolicyOptions, withPolicyOptions } from '../cli/policy-options';
 import { addGenerateCommand } from '../generate/generate.command';
 import type { Ledger } from '../ledger/ledger';
+import { stopSignal } from '../stop-signal';
 import type { CloseRequest } from './close';
 import { DEFAULTS } from './defaults';
 import {
   type CallFlags,
   concurrencyOption,
-  onStopSignal,
   providerOption,
   queueOption,
   runJob,
@@ -113,7 +113,7 @@ async function rejudge(ledger: Ledger, flags: Flags<RejudgeRequest>, reads: stri
 async function work(ledger: Ledger, flags: { queue: string; concurrency: number } & GlobalOptions): Promise<void> {
   const { startWorker } = await import('./queue/worker');
   const stop = await startWorker(ledger, { ...flags, notify: note });
-  const stopped = new Promise<void>((resolve) => onStopSignal(resolve));
+  const stopped = stopSignal();
   show(flags, { ready: true }, () => 'Waiting for work.');
   await stopped;
   await stop();

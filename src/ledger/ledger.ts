@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Piscina } from 'piscina';
 import { LedgerError } from '../../events/errors';
 import { suggestion } from '../../events/nearest';
@@ -13,9 +12,6 @@ import { type Listing, ReadModels, type View } from './read-models';
 import { RecordReader } from './record-reader';
 import { StreamCache } from './stream-cache';
 import type { Writer } from './writer';
-
-// A policy's pattern is the user's own. If it backtracks without end, V8 switches to its linear-time matcher.
-setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
 
 export interface OpenOptions {
   /** Start an empty ledger if there is none. */

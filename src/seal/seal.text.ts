@@ -1,5 +1,4 @@
 import { counted } from '../../projections/finding';
-import type { ReadSummary } from '../../projections/read/read.summary';
 import type { View } from '../ledger/read-models';
 import type { LogSize } from '../ledger/rebuild';
 import type { Verification } from '../ledger/verify';
@@ -33,7 +32,7 @@ export function describeBundleVerification(verification: BundleVerification): st
   if (!verification.ok) return ['The bundle does not verify.', ...verification.faults].join('\n');
   const { seal, anchored } = verification;
   return paragraphs(
-    'read' in verification ? describeRate(verification.read as ReadSummary) : describeVerdict(verification.verdict),
+    'read' in verification ? describeRate(verification.read) : describeVerdict(verification.verdict),
     `Sound: these figures were computed again from ${describeSize(verification)}, all under the seal\n${seal}`,
     !anchored &&
       'The bundle names that seal itself. Compare it with the root that its authors published, or pass theirs as --seal.',

@@ -3,8 +3,6 @@ import { LIMITS, MEBIBYTE } from '../../events/limits';
 import { BundleChecker, type Chain, headerOf } from '../../projections/seal/bundle.checker';
 import { claimOf, differences } from '../../projections/seal/claim';
 import { foldStream } from '../ledger/fold';
-// For its guard against a policy's pattern that backtracks without end.
-import '../ledger/ledger';
 import { type Bytes, type Line, linesOf } from '../lines';
 import { packRecords } from '../log/chunk';
 import type { EventLog } from '../log/event-log';

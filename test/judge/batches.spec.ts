@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { collectBatches, submitBatches } from '../../src/judge/batches';
 import { orderFor, planOf } from '../../src/judge/plan';
-import { itemIn, judgingBench, RUBRIC, until } from '../support/judging';
+import { itemIn, judgingBench, RUBRIC } from '../support/judging';
 import { opened } from '../support/ledgers';
 import { apiError, OVERLOADED } from '../support/provider-stand-in';
+import { until } from '../support/until';
 
 const batch = { batch: true };
 const sizes = ({ provider }) => provider.batches.map(({ requests }) => requests.length);

@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { cli, cliJson, clientOf, startCli } from '../support/cli';
-import { until } from '../support/judging';
 import { ledgerWith, readOf } from '../support/ledgers';
 import { scratchFile, scratchFolder } from '../support/scratch';
+import { until } from '../support/until';
 
 const cwd = scratchFolder();
 const [ledger, usersLedger] = [join(cwd, '.drawledger-demo'), join(cwd, 'real')];

@@ -1,7 +1,8 @@
 import { createClient } from 'graphql-ws';
 import WebSocket from 'ws';
 import { ADMIN_TOKEN, clientOf, startServer } from '../support/cli';
-import { answeringOnly, judgingBench, reasoned, RUBRIC, until } from '../support/judging';
+import { answeringOnly, judgingBench, reasoned, RUBRIC } from '../support/judging';
+import { until } from '../support/until';
 
 let bench: Awaited<ReturnType<typeof judgingBench>>;
 let server: Awaited<ReturnType<typeof startServer>>;

@@ -5,10 +5,11 @@ import { sha256 } from '../../events/json';
 import { fillRubric } from '../../projections/judging/rubric';
 import { seededPick } from '../../projections/statistics/resampling';
 import { freePort } from '../support/free-port';
-import { answeringOnly, completions, itemIn, judgingBench, reasoned, RUBRIC, until } from '../support/judging';
+import { answeringOnly, completions, itemIn, judgingBench, reasoned, RUBRIC } from '../support/judging';
 import { generated, send } from '../support/ledgers';
 import { apiError, KEY, OVERLOADED } from '../support/provider-stand-in';
 import { scratchFile } from '../support/scratch';
+import { until } from '../support/until';
 
 describe('judge, then close', () => {
   it('loses nothing to 40% overload and a 64-token cap, records every call, and asks no filled slot twice', async () => {

@@ -4,7 +4,8 @@ import { gzipSync } from 'node:zlib';
 import { MEBIBYTE } from '../../events/limits';
 import { ADMIN_TOKEN } from '../support/cli';
 import { jsonLines, replied } from '../support/ledgers';
-import { metric, startApp, until } from './support';
+import { metric, startApp } from './support';
+import { until } from '../support/until';
 
 const HEADERS = { authorization: `Bearer ${ADMIN_TOKEN}`, 'content-type': 'application/x-ndjson' };
 const bodyOf = (item: string, bytes = MEBIBYTE) => jsonLines([replied('r', item, 0, 90)]).padEnd(bytes);

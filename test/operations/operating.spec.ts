@@ -10,7 +10,8 @@ import { LedgerError } from '../../events/errors';
 import { ADMIN_TOKEN, cli, cliJson, clientOf, startServer } from '../support/cli';
 import { jsonLines, readOf, send } from '../support/ledgers';
 import { scratchFile, scratchFolder } from '../support/scratch';
-import { metric, socketTo, startApp, until } from './support';
+import { metric, socketTo, startApp } from './support';
+import { until } from '../support/until';
 
 describe('readiness', () => {
   const readinessOf = async ({ url }) => {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from 'graphql-ws';
 import WebSocket from 'ws';
 import { type AppOptions, createApp } from '../../src/api/app';
@@ -21,12 +20,6 @@ export const get = (url: string, token = ADMIN_TOKEN) => fetch(url, { headers: {
 export async function metric(url: string, series: string) {
   const lines = (await (await get(`${url}/metrics`)).text()).split('\n');
   return Number(lines.find((line) => line.startsWith(`${series} `))?.slice(series.length));
-}
-
-export async function until(condition: () => unknown) {
-  for (const deadline = performance.now() + 60_000; !(await condition()); await sleep(20)) {
-    if (performance.now() > deadline) throw new Error(`This never held: ${condition}`);
-  }
 }
 
 export function socketTo(url: string, token?: string) {

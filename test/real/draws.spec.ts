@@ -33,9 +33,7 @@ describe('the published judge draws', () => {
       rate { k n rate wilson95 draws { planned } drops { transport content } } } }`;
 
     for (const [index, name] of names.entries()) {
-      const { source: _source, commit: _commit, wilson95, ...counts } = expected[name];
-      // The order of two divisions decides a double's last bit.
-      const figures = { ...counts, wilson95: wilson95.map((end) => expect.closeTo(end, 15)) };
+      const { source: _source, commit: _commit, ...figures } = expected[name];
       expect(figuresOf(rates[index])).toEqual(figures);
       expect(figuresOf((await server.data(query, { id: name })).read.rate)).toEqual(figures);
     }

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type MessageRequest, messageFor, startStandIn } from '../../src/demo/stand-in';
-import { until } from '../operations/support';
 import { cliJson, startCli, startServer } from '../support/cli';
 import { generated, jsonLines, opened, replied } from '../support/ledgers';
 import { ThrowawayPostgres } from '../support/postgres';
 import { startRedis } from '../support/redis';
 import { cleanUpLater, scratchFolder } from '../support/scratch';
+import { until } from '../support/until';
 
 const [ITEMS, DRAWS, FIRING] = [200, 3, 50];
 const ANSWERS_BETWEEN_KILLS = 60;

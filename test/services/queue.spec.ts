@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { Redis } from 'ioredis';
 import { prepareGenerate } from '../../src/generate/generate';
-import { answeringOnly, judgingBench, reasoned, until } from '../support/judging';
+import { answeringOnly, judgingBench, reasoned } from '../support/judging';
 import { ThrowawayPostgres } from '../support/postgres';
 import { apiError, OVERLOADED, type Script } from '../support/provider-stand-in';
 import { startRedis } from '../support/redis';
 import { cleanUpLater } from '../support/scratch';
+import { until } from '../support/until';
 
 const IN_FLIGHT = 4;
 

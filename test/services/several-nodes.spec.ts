@@ -1,11 +1,12 @@
 import { simulate } from '../faults/simulation';
-import { metric, until } from '../operations/support';
+import { metric } from '../operations/support';
 import { cliJson, clientOf, startServer } from '../support/cli';
 import { EventStoreStandIn } from '../support/eventstore-stand-in';
 import { seeds } from '../support/fuzzing';
 import { jsonLines, opened, readOf, replied } from '../support/ledgers';
 import { POSTGRES_PASSWORD, ThrowawayPostgres } from '../support/postgres';
 import { scratchFolder } from '../support/scratch';
+import { until } from '../support/until';
 
 let postgres: ThrowawayPostgres;
 let standIn: EventStoreStandIn;

@@ -10,7 +10,8 @@ import { ADMIN_TOKEN, CLI, clientOf } from '../support/cli';
 import { jsonLines, openLedger } from '../support/ledgers';
 import { serveOnLoopback } from '../support/loopback';
 import { cleanUpLater, scratchFolder } from '../support/scratch';
-import { range, readerOf, sidecar, startSidecar, step, until } from '../support/sidecar';
+import { range, readerOf, sidecar, startSidecar, step } from '../support/sidecar';
+import { until } from '../support/until';
 
 const FAULTS = ['none', 'none', 'server killed', 'ack lost', 'busy'];
 

@@ -6,7 +6,8 @@ import { freePort } from '../support/free-port';
 import { jsonLines, opened, replied } from '../support/ledgers';
 import { serveOnLoopback } from '../support/loopback';
 import { scratchFile, scratchFolder } from '../support/scratch';
-import { range, RELAY, servedLedger, sidecar, startSidecar, step, until, writeFiles } from '../support/sidecar';
+import { range, RELAY, servedLedger, sidecar, startSidecar, step, writeFiles } from '../support/sidecar';
+import { until } from '../support/until';
 
 let server: Awaited<ReturnType<typeof servedLedger>>;
 beforeAll(async () => void (server = await servedLedger()));

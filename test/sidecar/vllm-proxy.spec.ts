@@ -6,7 +6,8 @@ import { gzipSync } from 'node:zlib';
 import { freePort } from '../support/free-port';
 import { serveOnLoopback } from '../support/loopback';
 import { scratchFolder } from '../support/scratch';
-import { servedLedger, sidecar, startSidecar, until, writeFiles } from '../support/sidecar';
+import { servedLedger, sidecar, startSidecar, writeFiles } from '../support/sidecar';
+import { until } from '../support/until';
 
 const CHAT = '/v1/chat/completions';
 const messages = [

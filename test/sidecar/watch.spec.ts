@@ -6,17 +6,8 @@ import { parseTrainerState } from '../../src/sidecar/trainer-state';
 import { ADMIN_TOKEN, CLI } from '../support/cli';
 import { jsonLines } from '../support/ledgers';
 import { scratchFolder } from '../support/scratch';
-import {
-  hashesIn,
-  range,
-  RELAY,
-  servedLedger,
-  sidecar,
-  startSidecar,
-  step,
-  until,
-  writeFiles,
-} from '../support/sidecar';
+import { hashesIn, range, RELAY, servedLedger, sidecar, startSidecar, step, writeFiles } from '../support/sidecar';
+import { until } from '../support/until';
 
 let server: Awaited<ReturnType<typeof servedLedger>>;
 beforeAll(async () => void (server = await servedLedger()));

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { prepareClose } from '../../src/judge/close';
 import { Job, type JobOptions } from '../../src/judge/job';
 import { prepareJudge } from '../../src/judge/judge';
@@ -20,10 +19,6 @@ export const completions = (count: number, set = 's', first = 0) =>
   Array.from({ length: count }, (_, index) =>
     generated(set, `q${(first + index) % 10}-c${first + index}`, `Answer ${first + index}`),
   );
-
-export async function until(condition: () => unknown) {
-  while (!(await condition())) await sleep(20);
-}
 
 /** A ledger with the set `s`, and a stand-in provider. Jobs run in this process, or through the built CLI. */
 export async function judgingBench(items: number, script?: Script, events: unknown[] = [], location?: string) {

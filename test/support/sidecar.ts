@@ -2,20 +2,11 @@ import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { curveOf } from '../../src/ledger/runs';
 import { chunksOf, eventsOf } from '../../src/log/chunk';
 import { ADMIN_TOKEN, cli, type CliOptions, startCli, startServer } from './cli';
 import { openLedger } from './ledgers';
 import { scratchFolder } from './scratch';
-
-export async function until(condition: () => unknown) {
-  const deadline = Date.now() + 100_000;
-  while (!(await condition())) {
-    if (Date.now() > deadline) throw new Error(`It never came true: ${condition}`);
-    await setTimeout(25);
-  }
-}
 
 const withToken = (options: CliOptions) => ({ ...options, env: { DRAWLEDGER_TOKEN: ADMIN_TOKEN, ...options.env } });
 

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { scratchFolder } from '../support/scratch';
-import { hashesIn, range, servedLedger, sidecar, startSidecar, until } from '../support/sidecar';
+import { hashesIn, range, servedLedger, sidecar, startSidecar } from '../support/sidecar';
 import { PYTHON } from './python';
+import { until } from '../support/until';
 
 const env = { HF_HUB_OFFLINE: '1', OMP_NUM_THREADS: '1' };
 const lossesIn = (stdout: string) =>
