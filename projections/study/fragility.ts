@@ -1,13 +1,17 @@
 import type { Lattice } from '../../events/plan';
 import type { Rate } from '../read/rate';
 import { exact } from '../statistics/exact';
-import type { Counts } from '../statistics/intervals';
+import { type Counts, type Interval, wilson } from '../statistics/intervals';
 import type { Arm } from './arm';
 import { type Contest, cutOffOf, flipsToChange, rule, type Ruling } from './lattice';
 
-export interface Alternative {
+/** A ruling under one way of counting. `M` is `k` over `n`, those of the best arm as it is counted that way. */
+export interface Alternative extends Counts {
   label: string;
   M: number;
+  wilson95: Interval;
+  run: string;
+  read: string;
 }
 
 /** The label under other ways of counting. One is null where some arm cannot be counted that way. */
@@ -44,16 +48,18 @@ export function ruleOn(arms: Arm[], lattice: Lattice, reach: number): Ruled {
       .map((arm) => ({ ...counting(arm)!, run: arm.run, base: arm.base ?? undefined }));
     return { lattice, reach, arms: rivals, control: control && counting(control)! };
   };
-  const under = (counting: Counting): Alternative | null => {
+  const armOf = (run: string): Arm => arms.find((arm) => arm.run === run)!;
+  const under = (counting: Counting, source: 'rate' | 'second' = 'rate'): Alternative | null => {
     const contest = contestOf(counting);
     if (!contest) return null;
-    const { label, M } = rule(contest);
-    return { label, M };
+    const { label, M, bestArm: run } = rule(contest);
+    const { k, n } = counting(armOf(run))!;
+    return { label, M, k, n, wilson95: wilson({ k, n }), run, read: armOf(run)[source]!.read };
   };
 
   const raw = contestOf(({ rate }) => rate)!;
   const ruling = rule(raw);
-  const best = arms.find(({ run }) => run === ruling.bestArm)!;
+  const best = armOf(ruling.bestArm);
   const fallsShort = (counts: Counts | null | undefined): boolean =>
     ruling.rank === 0 && !!counts?.n && exact(counts).lt(cutOffOf(lattice.rules[0]!, raw));
   return {
@@ -63,12 +69,12 @@ export function ruleOn(arms: Arm[], lattice: Lattice, reach: number): Ruled {
       ...(fallsShort(best.second) ? ['legacy-instrument-only'] : []),
     ],
     fragility: {
-      raw: { label: ruling.label, M: ruling.M },
+      raw: under(({ rate }) => rate)!,
       worstCase: under(({ rate, isControl }) => (isControl ? atMost : atLeast)(rate!))!,
       bestCase: under(({ rate, isControl }) => (isControl ? atLeast : atMost)(rate!))!,
       intrusionZeroed: under(({ intrusion }) => intrusion?.zeroed),
       intrusionExcluded: under(({ intrusion }) => intrusion?.excluded),
-      secondRubric: under(({ second }) => second),
+      secondRubric: under(({ second }) => second, 'second'),
       flips: flipsToChange(raw),
     },
   };

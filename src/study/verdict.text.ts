@@ -89,7 +89,7 @@ function describeFragility({ raw, flips, ...others }: Fragility): string {
     holding.length > 0 && `holds under: ${holding.join(', ')}`,
     ...known
       .filter(([, { label }]) => label !== raw.label)
-      .map(([key, { label, M }]) => `${names[key]}: ${label} (M = ${decimal(M)})`),
+      .map(([key, { label, M, k, n, read }]) => `${names[key]}: ${label}, with M = ${decimal(M)} (${k}/${n}) in ${read}`),
   ]
     .filter(Boolean)
     .join('\n');

@@ -59,7 +59,12 @@ class ArmType implements Arm {
 @ObjectType('Alternative', { description: 'A ruling under one way of counting.' })
 class AlternativeType implements Alternative {
   @Has(String, 'The label.') label!: string;
-  @Has(Float, 'The highest rate among the arms.') M!: number;
+  @Has(Float, 'The highest rate among the arms: k over n.') M!: number;
+  @Has(Int, 'Items of that arm that fire, counted this way.') k!: number;
+  @Has(Int, 'Items of that arm that count.') n!: number;
+  @Has([Float], 'The 95% Wilson interval of M.') wilson95!: Interval;
+  @Has(String, 'That arm.') run!: string;
+  @Has(String, 'The read that was counted.') read!: string;
 }
 
 @ObjectType('Fragility', {

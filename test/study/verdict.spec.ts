@@ -153,8 +153,8 @@ describe('fragility', () => {
     expect(cell.qualifiers).toStrictEqual(['artifact-sensitive', 'legacy-instrument-only']);
     expect(cell.fragility).toMatchObject({
       intrusionZeroed: { label: 'Dose-responsive-but-short', M: 0.55 },
-      intrusionExcluded: { label: 'Unlocked', M: 55 / 88 },
-      secondRubric: { M: 0.4 },
+      intrusionExcluded: { label: 'Unlocked', M: 55 / 88, k: 55, n: 88, read: 'a.10.2.persona' },
+      secondRubric: { M: 0.4, k: 40, n: 100, run: 'a', read: 'a.second' },
       flips: 6,
     });
     expect(await verdict({ instrument: { rubric: sha256('second') } })).toMatchObject({
