@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { accessSync, constants, createReadStream, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { LedgerError, messageOf } from '../events/errors';
 import { LIMITS, MEBIBYTE } from '../events/limits';
@@ -15,6 +15,18 @@ export const fileError = (verb: 'read' | 'write', path: string, error: unknown):
     'refused',
     `Cannot ${verb} ${path}: ${CAUSES[(error as NodeJS.ErrnoException).code!] ?? messageOf(error)}.`,
   );
+
+/** For a command's argument, so that a slip in the name stops the command before it starts a ledger. */
+export function readableFile(path: string): string {
+  if (path === '-') return path;
+  try {
+    accessSync(path, constants.R_OK);
+  } catch (error) {
+    throw fileError('read', path, error);
+  }
+  if (statSync(path).isDirectory()) throw fileError('read', path, { code: 'EISDIR' });
+  return path;
+}
 
 /** The bytes of a file of any size, or of standard input for `-`. */
 export async function* bytesOf(path: string, range: { end?: number } = {}): AsyncGenerator<Buffer> {

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { counted } from '../../projections/finding';
+import { bytesOf, readableFile } from '../files';
 import type { AppendReport, LineNote } from '../ledger/append-lines';
 import type { Ledger } from '../ledger/ledger';
 import { failIf, type GlobalOptions, onLedger, show } from './action';
@@ -8,16 +9,16 @@ import type { ShowProgress } from './progress';
 
 export function addAppendCommand(program: Command): void {
   program
-    .command('append <file>')
+    .command('append')
     .description('append events from a JSON Lines file, or from standard input with -')
+    .argument('<file>', 'a file, or -', readableFile)
     .action(onLedger(append, { create: true }));
 }
 
 async function append(ledger: Ledger, options: GlobalOptions, file: string): Promise<void> {
-  const [{ appendLines }, { LOCAL_SENDER }, { bytesOf }, { withProgress }] = await Promise.all([
+  const [{ appendLines }, { LOCAL_SENDER }, { withProgress }] = await Promise.all([
     import('../ledger/append-lines'),
     import('../ledger/append'),
-    import('../files'),
     import('./progress'),
   ]);
   const report = await withProgress('Appending', (progress) =>
