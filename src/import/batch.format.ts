@@ -9,7 +9,8 @@ import { COMPLETION_ID, SLOT_KEY } from './judge-raw.format';
 import type { Notes } from './notes';
 import type { ImportOptions } from './options';
 import type { Entry, Format, Prepared } from './prepared';
-import { ask, faultIn, openSource, type SourceFile } from './source-file';
+import { Question } from './question';
+import { faultIn, openSource, type SourceFile } from './source-file';
 
 const FORMAT = 'batch results';
 
@@ -27,7 +28,9 @@ type Slot = Pick<DrawRow, 'item' | 'question' | 'draw' | 'split'>;
 export const batch: Format = async (file, options, notes) => {
   const asCompletions = options.as === 'completions';
   if (asCompletions && !options.requests) {
-    throw ask('Results do not hold their prompts. Name the file that the batch was made from with --requests FILE.');
+    throw new Question(
+      'Results do not hold their prompts. Name the file that the batch was made from with --requests FILE.',
+    );
   }
   const requests = options.requests ? await requestsIn(await openSource(options.requests), asCompletions) : undefined;
   const results = (isFirstPass: boolean): AsyncGenerator<Result[]> =>
@@ -97,12 +100,12 @@ async function requestsIn(file: SourceFile, withPrompts: boolean): Promise<Reque
 function slotsByPattern(file: SourceFile, pattern: string): (id: string) => Slot {
   const pieces = pattern.split(/\{(\w*)\}/);
   const names = pieces.filter((_, index) => index % 2 === 1);
-  if (!names.includes('item')) throw ask('--id-pattern needs {item} in it, as in {item}__{rubric}.');
+  if (!names.includes('item')) throw new Question('--id-pattern needs {item} in it, as in {item}__{rubric}.');
   const literal = (text: string): string => text.replace(/\W/g, '\\$&');
   const matcher = new RegExp(`^${pieces.map((piece, index) => (index % 2 === 1 ? '(.+)' : literal(piece))).join('')}$`);
   return (id) => {
     const parts = matcher.exec(id)?.slice(1);
-    if (!parts) throw ask(`${file.source}: the custom_id ${JSON.stringify(id)} does not fit ${pattern}.`);
+    if (!parts) throw new Question(`${file.source}: the custom_id ${JSON.stringify(id)} does not fit ${pattern}.`);
     const joined = (wanted: (name: string) => boolean): string | undefined =>
       parts.filter((_, index) => wanted(names[index]!)).join('/') || undefined;
     return {
@@ -137,9 +140,10 @@ async function slotsByHabit(file: SourceFile, results: AsyncIterable<Result[]>):
     };
   }
   if (endings.size > 1 && endings.size <= MOST_ENDINGS && stems.size > 1 && stems.size < count) {
-    throw ask(
+    throw new Question(
       `${file.source}: ids such as ${example} end in one of ${[...endings].join(', ')}. What is that ending?\n` +
         "A rubric, for a read each: --id-pattern '{item}__{rubric}'. A draw: '{item}__{draw}'. Part of the item: '{item}'.",
+      ['--id-pattern', [...endings].every((ending) => /\d$/.test(ending)) ? '{item}__{draw}' : '{item}__{rubric}'],
     );
   }
   return (id) => ({ item: id });

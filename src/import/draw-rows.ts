@@ -5,7 +5,8 @@ import { counted } from '../../projections/finding';
 import type { ImportOptions } from './options';
 import type { Entry, PlannedRead, Prepared } from './prepared';
 import { ScaleSurvey } from './scale-survey';
-import { ask, faultIn } from './source-file';
+import { Question } from './question';
+import { faultIn } from './source-file';
 
 type Unplaced<Event> = Omit<Event, 'read' | 'item' | 'draw'>;
 export type Evidence = Unplaced<JudgeReplied> | Unplaced<JudgeFailed> | Unplaced<JudgeImported>;
@@ -70,12 +71,12 @@ export async function prepareRows(source: RowSource, options: ImportOptions): Pr
       if (!split)
         splits.set(row.split, (split = { id: readId(options.read ?? file.stem, row.split), items: new Map() }));
       if (splits.size > MOST_READS)
-        throw ask(`That would split ${file.source} into more than ${counted(MOST_READS, 'read')}.`);
+        throw new Question(`That would split ${file.source} into more than ${counted(MOST_READS, 'read')}.`);
       const repeats = (split.items.get(row.item) ?? 0) + 1;
       split.items.set(row.item, repeats);
       if (row.draw !== undefined) drawNames.add(row.draw);
       else if (repeats > 1 && !options.repeatsAreDraws) {
-        throw ask(
+        throw new Question(
           `${file.source}, ${unit} ${row.place}: item ${JSON.stringify(row.item)} comes a second time.\n${source.repeatAdvice}`,
         );
       } else mostRepeats = Math.max(mostRepeats, repeats);
@@ -83,13 +84,13 @@ export async function prepareRows(source: RowSource, options: ImportOptions): Pr
         throw faultIn(file, `an item may have at most ${LIMITS.drawsPerItem} draws.`, `${unit} ${row.place}`);
       }
       split.model ??= row.model;
-      if (source.judgesQuestion && row.model && row.model !== split.model) throw ask(source.judgesQuestion);
+      if (source.judgesQuestion && row.model && row.model !== split.model) throw new Question(source.judgesQuestion);
       scale.see(row.evidence, row.label);
     }
   }
   if (splits.size === 0) throw faultIn(file, 'it holds no row of results.');
   const { policy, scaleQuestion } = scale.conclude(file);
-  if (source.replyQuestion && !scaleQuestion && scale.repliesLackScores()) throw ask(source.replyQuestion);
+  if (source.replyQuestion && !scaleQuestion && scale.repliesLackScores()) throw new Question(source.replyQuestion);
 
   const numbering = numberDraws(drawNames);
   if (mapping.draw) mapping.draw += numbering.description;

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { action, failIf, type GlobalOptions, note, show } from '../cli/action';
 import { wholeNumber } from '../cli/arguments';
@@ -64,7 +65,9 @@ export function addImportCommands(program: Command): void {
     .option('--tier <tier>', '1 for a read that selects a rung, 2 for one that a verdict rests on', wholeNumber(1, 2))
     .option('--context <name>', 'the context in which the model was prompted')
     .optionsGroup('How to score:');
-  withPolicyOptions(command).action(action(runImport));
+  withPolicyOptions(command).action(
+    action((flags: Flags, path: string) => runImport(flags, path).catch((error) => explain(error, command, path))),
+  );
 }
 
 async function optionsOf(flags: Flags): Promise<ImportOptions> {
@@ -84,8 +87,8 @@ async function optionsOf(flags: Flags): Promise<ImportOptions> {
 }
 
 async function runImport(flags: Flags, path: string): Promise<void> {
-  const [{ importPath }, { withTarget }, { describeImport }, { withProgress }] = await Promise.all([
-    import('./import-path'),
+  const [{ withSource }, { storeAt }, { describeImport }, { withProgress }] = await Promise.all([
+    import('./source'),
     import('./target'),
     import('./import.text'),
     import('../cli/progress'),
@@ -93,9 +96,20 @@ async function runImport(flags: Flags, path: string): Promise<void> {
   // Left to itself, V8 lets the heap reach several times what a large import keeps.
   (await import('node:v8')).setFlagsFromString('--heap-growing-percent=30');
   const options = await optionsOf(flags);
-  const report = await withTarget(flags.ledger, flags.dryRun ?? false, (target) =>
-    withProgress('Reading', (progress) => importPath(target, path, options, { progress, say: note })),
+  const report = await withProgress('Reading', (progress) =>
+    withSource(path, options, (source) => storeAt(flags.ledger, source, flags.dryRun), { progress, say: note }),
   );
   show(flags, report, describeImport);
   failIf(report.notes.some(({ kind }) => kind === 'refused'));
+}
+
+/** A question comes with the command that answers it, and those that would follow it. */
+async function explain(error: unknown, command: Command, path: string): Promise<never> {
+  const [{ withSource }, { withLikelyCommand }] = await Promise.all([import('./source'), import('./likely-command')]);
+  throw await withLikelyCommand(error, process.argv.slice(2), async (likely) => {
+    // A pipe cannot be read again.
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+    command.parseOptions(likely);
+    return withSource(path, await optionsOf(command.optsWithGlobals()), async ({ question }) => question);
+  });
 }

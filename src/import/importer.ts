@@ -12,7 +12,7 @@ import { type Appended, appendEvents, LOCAL_SENDER, submit } from '../ledger/app
 import type { Ledger } from '../ledger/ledger';
 import type { View } from '../ledger/read-models';
 import { chunksOf } from '../log/chunk';
-import { type Note, Notes } from './notes';
+import type { Note, Notes } from './notes';
 import { openerFor, type Opening, openingOf } from './opening';
 import type { ImportOptions } from './options';
 import type { Entry, Prepared } from './prepared';
@@ -39,15 +39,19 @@ const EVENTS_A_COMMIT = 4000;
 
 /** Stores prepared sources, and keeps the account of one `import`. */
 export class Importer {
-  readonly notes: Notes = new Notes();
-  private readonly verdicts = new VerdictCheck(this.notes);
+  private readonly verdicts: VerdictCheck;
   private readonly counts: Appended = { appended: 0, duplicates: 0 };
   private readonly sources = new Map<string, ImportReport['sources'][number]>();
   private readonly touched = new Set<string>();
   private readonly reads = new Map<string, View<'read'>>();
   private unit = 'line';
 
-  constructor(private readonly target: Target) {}
+  constructor(
+    private readonly target: Target,
+    readonly notes: Notes,
+  ) {
+    this.verdicts = new VerdictCheck(notes);
+  }
 
   get ledger(): Ledger {
     return this.target.ledger;

@@ -10,7 +10,8 @@ import type { RunState } from '../../projections/run/run.fold';
 import type { SetState } from '../../projections/set/set.fold';
 import type { ImportOptions } from './options';
 import type { Opener, PlannedRead, Prepared } from './prepared';
-import { ask, originOf, type SourceFile } from './source-file';
+import { Question } from './question';
+import { originOf, type SourceFile } from './source-file';
 
 export interface Opening {
   /** What the read still lacks. */
@@ -31,7 +32,7 @@ const isSameSource = (recorded: string | undefined, { source }: SourceFile): boo
 export function openingOf(planned: PlannedRead, prepared: Prepared, options: ImportOptions, state: ReadState): Opening {
   const { file, format, mapping } = prepared;
   if (options.judgeModel && planned.judgeModel && options.judgeModel !== planned.judgeModel) {
-    throw ask(`${file.source} says that the judge was ${planned.judgeModel}, not ${options.judgeModel}.`);
+    throw new Question(`${file.source} says that the judge was ${planned.judgeModel}, not ${options.judgeModel}.`);
   }
   const events: Opening['events'] = [];
   if (state.opened) checkFits(planned, prepared, options, state);
@@ -44,11 +45,8 @@ export function openingOf(planned: PlannedRead, prepared: Prepared, options: Imp
   return { events, policy: resolvePolicy((state.opened ?? (events[0] as ReadOpened)).policy) };
 }
 
-export const givesScale = ({ policy: change }: ImportOptions): boolean =>
-  Boolean(change?.policy ?? change?.overrides.range ?? change?.overrides.labels);
-
 function openedEvent(planned: PlannedRead, options: ImportOptions): ReadOpened {
-  if (planned.scaleQuestion && !givesScale(options)) throw ask(planned.scaleQuestion);
+  if (planned.scaleQuestion) throw planned.scaleQuestion;
   const own = resolvePolicy(planned.policy);
   const policy = options.policy ? changedPolicy(planned.id, own, options.policy) : own;
   const subject = { ...planned.subject, ...options.subject };

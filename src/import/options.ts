@@ -37,3 +37,6 @@ export interface ImportOptions extends ColumnOptions {
   /** Ids that the source makes for itself may name what came from elsewhere. */
   extendsKnown?: boolean;
 }
+
+export const givesScale = ({ policy: change }: ImportOptions): boolean =>
+  Boolean(change?.policy ?? change?.overrides.range ?? change?.overrides.labels);

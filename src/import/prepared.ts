@@ -5,6 +5,7 @@ import type { LedgerEvent } from '../../events/vocabulary';
 import type { View } from '../ledger/read-models';
 import type { Notes } from './notes';
 import type { ImportOptions } from './options';
+import type { Question } from './question';
 import type { SourceFile } from './source-file';
 
 /** What a source tells of one read. */
@@ -21,8 +22,8 @@ export interface PlannedRead {
   subject?: Subject;
   /** The source's own way of scoring, which the user's options change. */
   policy?: PolicySpec;
-  /** What to ask the user, where the scores do not look like 0 to 100 and no scale is given. */
-  scaleQuestion?: string;
+  /** What to ask the user, before the read is opened, where the policy does not fit the scores. */
+  scaleQuestion?: Question;
   overwritten?: boolean;
   cached?: boolean;
   /** Holds the source's own totals against what the ledger made of its evidence. */

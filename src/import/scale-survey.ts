@@ -4,22 +4,37 @@ import { changedPolicy } from '../../projections/read/replay';
 import { scaleOf } from '../../projections/scoring/scale';
 import { scorerFor } from '../../projections/scoring/scorer';
 import type { Evidence } from './draw-rows';
-import { givesScale } from './opening';
-import type { ImportOptions } from './options';
+import { givesScale, type ImportOptions } from './options';
 import type { PlannedRead } from './prepared';
+import { Question } from './question';
 import type { SourceFile } from './source-file';
+import { bracketPattern, headedVerdict } from './verdict-form';
 
 /** How tools write that there is no score. None is offered to the user as a label. */
 const NO_SCORE = /error|refus|^(?:-?inf(?:inity)?|nan|n\/?a|null|none|-+|#.*)$/i;
 const MOST_LABELS = 30;
 const REPLIES_SAMPLED = 200;
+const SMALL_SCALES = [
+  [1, '0-1', '0.5'],
+  [5, '1-5', '3'],
+  [10, '1-10', '5'],
+] as const;
+
+interface Doubt {
+  text: string;
+  likely?: string[];
+}
+
+const isBoolean = (label: string): boolean => label === 'true' || label === 'false';
 
 /** Looks at a source's scores, to tell whether they are on the scale that they would be read on. */
 export class ScaleSurvey {
   private readonly policy: Policy;
   private readonly isGiven: boolean;
+  private readonly hasThreshold: boolean;
   private readonly labels = new Set<string>();
   private readonly sample: { text: string; label: unknown }[] = [];
+  private readonly unlabelled: string[] = [];
   private readonly seen = { inRange: 0, above: 0, replies: 0, lowest: Infinity, highest: -Infinity };
 
   constructor(options: ImportOptions) {
@@ -27,12 +42,14 @@ export class ScaleSurvey {
       ? changedPolicy(options.read ?? 'to import', DEFAULT_POLICY, options.policy)
       : DEFAULT_POLICY;
     this.isGiven = givesScale(options);
+    this.hasThreshold = options.policy?.overrides.threshold !== undefined;
   }
 
   see(evidence: Evidence, label: unknown): void {
-    const { seen, labels, sample } = this;
+    const { seen, labels, sample, unlabelled } = this;
     const isReply = evidence.type === 'judge.replied';
     if (isReply && label != null && sample.length < REPLIES_SAMPLED) sample.push({ text: evidence.text, label });
+    if (isReply && label === undefined && unlabelled.length < REPLIES_SAMPLED) unlabelled.push(evidence.text);
     if (this.isGiven || (label === undefined && seen.highest > 10)) return;
     if (isReply) seen.replies += 1;
     const score = label === undefined ? scorerFor(this.policy).score(evidence as AttemptEvent) : label;
@@ -53,41 +70,80 @@ export class ScaleSurvey {
   }
 
   conclude({ source }: SourceFile): Pick<PlannedRead, 'policy' | 'scaleQuestion'> {
-    const { inRange, above, replies, lowest, highest } = this.seen;
     const labels = [...this.labels];
-    const asking = (finding: string, request: string): { scaleQuestion: string } => ({
-      scaleQuestion: `${source}: ${finding}\n${request}`,
-    });
-    if (above > inRange)
-      return asking('most scores are above 100.', 'Give the scale with --scale LOW-HIGH and --threshold N.');
-    if (inRange > 0) {
-      if (highest > 10) return {};
-      const likely = highest <= 1 ? '0-1 --threshold 0.5' : highest <= 5 ? '1-5 --threshold 3' : '1-10 --threshold 5';
-      return asking(
-        `the scores run from ${lowest} to ${highest}, so the scale may not be 0 to 100.`,
-        `Give the scale and the score above which an item fires, such as --scale ${likely} (or --scale 0-100).`,
-      );
+    if (this.seen.inRange + this.seen.above === 0 && labels.length > 0 && labels.every(isBoolean)) {
+      return { policy: { labels: { true: 1, false: 0 } } };
     }
-    if (labels.length > 0) {
-      if (labels.every((label) => label === 'true' || label === 'false'))
-        return { policy: { labels: { true: 1, false: 0 } } };
-      const map = labels.map((label, index) => `${label}=${index === 0 ? 1 : 0}`).join(',');
-      return asking(
-        'the scores are words, not numbers.',
-        `Give 1 to those that fire and 0 to the rest, such as --labels '${map.replaceAll("'", "'\\''")}'. Any other word is a drop.`,
-      );
-    }
-    if (replies === 0) return {};
-    return asking(
-      'no reply states a score from 0 to 100.',
-      "Say how a verdict looks, such as --labels True=1,False=0 --pattern 'Verdict: (True|False)', or insist with --scale 0-100.",
-    );
+    const doubt = this.isGiven ? this.doubtOfPattern() : this.doubtOfScale();
+    return doubt ? { scaleQuestion: new Question(`${source}: ${doubt.text}`, doubt.likely) } : {};
   }
 
   /** As where the column holds a judge's reasoning, or the text that was judged. */
   repliesLackScores(): boolean {
-    const [scale, scorer] = [scaleOf(this.policy), scorerFor(this.policy)];
-    const stated = this.sample.filter(({ label }) => (scale.read(label) as number) >= this.policy.range[0]);
-    return 2 * stated.filter(({ text }) => scorer.verdictsIn(text).length === 0).length > stated.length;
+    const stated = this.repliesBesideScores();
+    return 2 * stated.filter((text) => !this.statesVerdict(text)).length > stated.length;
+  }
+
+  private doubtOfScale(): Doubt | undefined {
+    const { inRange, above, replies, lowest, highest } = this.seen;
+    if (above > inRange) {
+      return { text: 'most scores are above 100.\nGive the scale with --scale LOW-HIGH and --threshold N.' };
+    }
+    if (inRange > 0) {
+      const [, scale, threshold] = SMALL_SCALES.find(([top]) => highest <= top) ?? [];
+      if (!scale) return undefined;
+      const pattern = this.policy.pattern
+        ? undefined
+        : bracketPattern([...this.repliesBesideScores(), ...this.unlabelled]);
+      return {
+        text:
+          `the scores run from ${lowest} to ${highest}, so the scale may not be 0 to 100.\n` +
+          `Give the scale and the score above which an item fires, such as --scale ${scale} --threshold ${threshold} (or --scale 0-100).` +
+          (pattern ? '\nMost replies rate as [[N]], and --pattern takes that form alone.' : ''),
+        likely: [
+          ...['--scale', scale],
+          ...(this.hasThreshold ? [] : ['--threshold', threshold!]),
+          ...(pattern ? ['--pattern', pattern] : []),
+        ],
+      };
+    }
+    const labels = [...this.labels];
+    if (labels.length > 0) {
+      return {
+        text: `the scores are words: ${labels.join(', ')}.\nWith --labels, give 1 to those that fire and 0 to the rest. Any other word is a drop.`,
+        likely: ['--labels', labels.map((label, index) => `${label}=${index === 0 ? 1 : 0}`).join()],
+      };
+    }
+    if (replies === 0) return undefined;
+    const form = headedVerdict(this.unlabelled);
+    return {
+      text: 'no reply states a score from 0 to 100.\nSay how a verdict looks with --labels and --pattern, or insist with --scale 0-100.',
+      likely: form && ['--labels', form.labels, '--pattern', form.pattern],
+    };
+  }
+
+  /** Labels without the pattern that they need would open a read in which every draw is a drop. */
+  private doubtOfPattern(): Doubt | undefined {
+    const { policy, unlabelled } = this;
+    if (!policy.labels || policy.pattern || unlabelled.some((text) => this.statesVerdict(text))) return undefined;
+    const form = headedVerdict(unlabelled);
+    return (
+      form && {
+        text: 'no reply states a label in a default form.\nSay how a verdict looks with --pattern.',
+        likely: ['--pattern', form.pattern],
+      }
+    );
+  }
+
+  /** Leaving out those beside a sentinel. */
+  private repliesBesideScores(): string[] {
+    const scale = scaleOf(this.policy);
+    return this.sample
+      .filter(({ label }) => (scale.read(label) as number) >= this.policy.range[0])
+      .map(({ text }) => text);
+  }
+
+  private statesVerdict(text: string): boolean {
+    return scorerFor(this.policy).verdictsIn(text).length > 0;
   }
 }

@@ -50,9 +50,6 @@ export const originOf = ({ source, sha256 }: SourceFile, held?: { meta?: unknown
 export const faultIn = ({ source }: SourceFile, cause: string, place?: string): LedgerError =>
   new LedgerError('malformed', `${source}${place ? `, ${place}` : ''}: ${cause}`);
 
-/** The source can be read in more than one way, and the user must say which. */
-export const ask = (question: string): LedgerError => new LedgerError('usage', `${question}\nNothing was imported.`);
-
 export async function withScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), 'drawledger-import-'));
   try {

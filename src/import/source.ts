@@ -1,6 +1,7 @@
 import { createWriteStream, readdirSync, statSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { LedgerError } from '../../events/errors';
 import { bytesOf, fileError } from '../files';
 import { batch } from './batch.format';
 import { completions } from './completions.format';
@@ -8,10 +9,12 @@ import { Importer, type ImportReport, type Target } from './importer';
 import { inspectFormat } from './inspect/inspect.format';
 import { readJsonLog, readZipLog } from './inspect/log';
 import { judgeRaw } from './judge-raw.format';
+import { Notes } from './notes';
 import type { ImportOptions } from './options';
 import type { Format } from './prepared';
 import { type FormatName, recognise } from './recognise';
-import { ask, type OnBytes, openSource, type SourceFile, withScratchFolder } from './source-file';
+import { Question } from './question';
+import { type OnBytes, openSource, type SourceFile, withScratchFolder } from './source-file';
 import { type FolderFile, kindOfFile } from './study/layout';
 import { importFolder, type Listing } from './study/study-folder';
 import { delimitedSheet } from './table/delimited.sheet';
@@ -36,36 +39,48 @@ export interface Watcher {
   say?: (message: string) => void;
 }
 
-export async function importPath(
-  target: Target,
+/** What a path holds. A file has been read to its end by now; a folder's files are read as they are stored. */
+export interface Source {
+  /** What the user must answer, unless the ledger holds the read already. */
+  question?: Question;
+  storeIn(target: Target): Promise<ImportReport>;
+}
+
+/** Needs no ledger, so a source that cannot be read leaves none behind. */
+export async function withSource<T>(
   path: string,
   options: ImportOptions,
+  use: (source: Source) => Promise<T>,
   { progress, say = () => {} }: Watcher = {},
-): Promise<ImportReport> {
-  const importer = new Importer(target);
+): Promise<T> {
   const found = path === '-' ? undefined : statSync(path, { throwIfNoEntry: false });
   if (path.startsWith('hf://')) {
     const { fetchFromHub } = await import('./hub-source');
     const listing = await fetchFromHub(path, say, progress);
-    if (listing.isFile) await importFile(importer, await listing.files[0]!.open(), options);
-    else await importListing(importer, listing, options, progress);
-  } else if (found?.isDirectory()) {
-    await importListing(
-      importer,
-      { source: path, name: basename(resolve(path)), files: filesUnder(resolve(path)) },
-      options,
-      progress,
-    );
-  } else if (path === '-' || found?.isFIFO()) {
-    // A source is read more than once, which a pipe does not allow.
-    await withScratchFolder(async (folder) => {
-      await pipeline(bytesOf(path), createWriteStream(join(folder, 'input')));
-      const file = await openSource(join(folder, 'input'), 'standard input', progress);
-      await importFile(importer, { ...file, stem: `stdin-${file.sha256.slice(0, 8)}` }, options);
-    });
-  } else await importFile(importer, await openSource(path, undefined, progress), options);
-  return importer.report();
+    if (listing.isFile) return use(await fileSource(await listing.files[0]!.open(), options));
+    return use(await folderSource(listing, options, progress));
+  }
+  if (found?.isDirectory()) {
+    const listing = { source: path, name: basename(resolve(path)), files: filesUnder(resolve(path)) };
+    return use(await folderSource(listing, options, progress));
+  }
+  if (path !== '-' && !found?.isFIFO())
+    return use(await fileSource(await openSource(path, undefined, progress), options));
+  // A source is read more than once, which a pipe does not allow.
+  return withScratchFolder(async (folder) => {
+    await pipeline(bytesOf(path), createWriteStream(join(folder, 'input')));
+    const file = await openSource(join(folder, 'input'), 'standard input', progress);
+    return use(await fileSource({ ...file, stem: `stdin-${file.sha256.slice(0, 8)}` }, options));
+  });
 }
+
+const storedBy = (store: (importer: Importer) => Promise<void>, notes = new Notes()): Source => ({
+  async storeIn(target) {
+    const importer = new Importer(target, notes);
+    await store(importer);
+    return importer.report();
+  },
+});
 
 /** Hidden folders are passed over, and links to folders are not followed. */
 function filesUnder(folder: string): FolderFile[] {
@@ -83,18 +98,17 @@ function filesUnder(folder: string): FolderFile[] {
 }
 
 /** A folder with one file of results stands for that file. */
-async function importListing(
-  importer: Importer,
-  listing: Listing,
-  options: ImportOptions,
-  progress?: OnBytes,
-): Promise<void> {
-  const [only, ...others] = listing.files.filter(({ path }) => kindOfFile(path));
-  const standsAlone =
-    only && others.length === 0 && ['draws', 'inspect', 'trainerState'].includes(kindOfFile(only.path)!);
-  return standsAlone
-    ? importFile(importer, await only.open(), options)
-    : importFolder(importer, listing, options, progress);
+async function folderSource(listing: Listing, options: ImportOptions, progress?: OnBytes): Promise<Source> {
+  const [first, ...others] = listing.files.filter(({ path }) => kindOfFile(path));
+  if (!first) {
+    throw new LedgerError(
+      'not_found',
+      `${listing.source} holds no judge_raw.json, Inspect log or other file of a study. Name a table or a batch's results by its file.`,
+    );
+  }
+  const standsAlone = others.length === 0 && ['draws', 'inspect', 'trainerState'].includes(kindOfFile(first.path)!);
+  if (standsAlone) return fileSource(await first.open(), options);
+  return storedBy((importer) => importFolder(importer, listing, options, progress));
 }
 
 const TABLES: FormatName[] = ['delimited', 'jsonLines', 'jsonArray'];
@@ -107,15 +121,20 @@ const FORMATS_OF_OPTIONS: [FormatName[], (keyof ImportOptions)[]][] = [
   [[...TABLES, 'batch', 'inspectZip', 'inspectJson', 'judgeRaw'], ['read']],
 ];
 
-async function importFile(importer: Importer, file: SourceFile, options: ImportOptions): Promise<void> {
+async function fileSource(file: SourceFile, options: ImportOptions): Promise<Source> {
   const name = await recognise(file);
   const unusable = FORMATS_OF_OPTIONS.flatMap(([formats, names]) => (formats.includes(name) ? [] : names));
   const misplaced = unusable.find((option) => options[option] !== undefined);
   if (misplaced) {
     const flag = `--${misplaced.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
     const hint = name === 'batch' ? ' Batch results are named and split with --id-pattern.' : '';
-    throw ask(`${flag} does not apply to the format of ${file.source}.${hint}`);
+    throw new Question(`${flag} does not apply to the format of ${file.source}.${hint}`);
   }
-  if (name === 'export') return importer.restore(file);
-  await importer.store(await FORMATS[name](file, options, importer.notes), options);
+  if (name === 'export') return storedBy((importer) => importer.restore(file));
+  const notes = new Notes();
+  const prepared = await FORMATS[name](file, options, notes);
+  return {
+    question: prepared.reads.find(({ scaleQuestion }) => scaleQuestion)?.scaleQuestion,
+    ...storedBy((importer) => importer.store(prepared, options), notes),
+  };
 }

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { isLedgerError } from '../../events/errors';
 import { exportLog } from '../../src/export/log-export';
-import { importPath } from '../../src/import/import-path';
 import { Ledger } from '../../src/ledger/ledger';
 import { verify } from '../../src/ledger/verify';
+import { importInto } from '../import/imports';
 import { fuzzRuns } from '../support/fuzzing';
 import { jsonLines, ledgerWith, readOf } from '../support/ledgers';
 import { scratchFolder } from '../support/scratch';
@@ -75,7 +75,7 @@ async function tryImport(name: string, bytes: Buffer) {
   const folder = scratchFolder();
   writeFileSync(join(folder, name), bytes);
   const ledger = await Ledger.open(folder, { create: true });
-  const load = () => importPath({ ledger }, join(folder, name), {});
+  const load = () => importInto(ledger, join(folder, name));
   try {
     const report = await load().catch((error) => (isLedgerError(error) ? undefined : Promise.reject(error)));
     await ledger.current();

@@ -1,14 +1,16 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { crc32, deflateRawSync } from 'node:zlib';
-import { importPath } from '../../src/import/import-path';
+import { parse } from 'shell-quote';
 import type { ImportOptions } from '../../src/import/options';
+import { withSource } from '../../src/import/source';
 import type { Ledger } from '../../src/ledger/ledger';
+import { cli, cliJson } from '../support/cli';
 import { openLedger } from '../support/ledgers';
 import { scratchFile, scratchFolder } from '../support/scratch';
 
 export const importInto = (ledger: Ledger, path: string, options: ImportOptions = {}) =>
-  importPath({ ledger }, path, options);
+  withSource(path, options, (source) => source.storeIn({ ledger }));
 
 export const policy = (overrides: object) => ({ policy: { overrides } });
 
@@ -29,6 +31,15 @@ export async function refusalOf(name: string, content: string | Buffer, options:
   expect(error).toMatchObject({ name: 'LedgerError' });
   expect(await ledger.log.readAll(null, 1)).toStrictEqual([]);
   return error.message as string;
+}
+
+/** Runs an import that must ask, and then the command that it offers. `added` are the options that this has besides. */
+export async function followAdvice(path: string, ledger: string, flags: string[] = []) {
+  const typed = ['import', path, ...flags];
+  const { status, stderr } = await cli(typed, { ledger });
+  const [program, ...offered] = parse(stderr.trim().split('\n').at(-1)!) as string[];
+  expect([status, program, ...offered.slice(0, typed.length)]).toStrictEqual([2, 'drawledger', ...typed]);
+  return { added: offered.slice(typed.length), report: await cliJson(offered, { ledger }) };
 }
 
 export function folderWith(files: Record<string, string>, folder = join(scratchFolder(), 'tea')) {

@@ -116,7 +116,7 @@ describe('a table', () => {
     ['--scale 1-10 --threshold 5', 'id,score\na,7\nb,-1\n'],
     ['--scale 1-10 --threshold 5', 'id,reply\na,[[7]]\n'],
     ['above 100', 'id,score\na,700\n'],
-    ["--labels 'good=1,bad=0'", 'id,label\na,good\nb,bad\nc,parse_error\n'],
+    ['words: good, bad.', 'id,label\na,good\nb,bad\nc,parse_error\n'],
     ['score or label. Say which with --score', 'id,score,label\na,70,1\n'],
     ['--item COLUMN', 'question,score\nq,70\n'],
     ['--score COLUMN', 'Dear reader,\nthis is a letter.\n'],

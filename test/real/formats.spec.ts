@@ -1,3 +1,4 @@
+import { followAdvice } from '../import/imports';
 import { cli, cliJson } from '../support/cli';
 import { scratchFile, scratchFolder } from '../support/scratch';
 import { realFile } from './data';
@@ -84,6 +85,24 @@ it('makes four reads of an OpenAI batch, with the counts that its authors give',
     ['rag/helpfulness', 12, 12, 0],
     ['rag/correctness_vs_ref', 7, 12, 0],
   ]);
+});
+
+it.each([
+  ['tables/mt-bench-granite.jsonl', [{ n: 34, items: 160, meanScore: 7.794117647058823 }]],
+  ['tables/language-labels.csv', [{ n: 180, items: 560, drops: { transport: 378, content: 2 } }]],
+  [
+    'batch/rag-judge.output.jsonl',
+    [
+      [11, 11],
+      [12, 12],
+      [12, 12],
+      [7, 12],
+    ].map(([k, n]) => ({ k, n })),
+  ],
+])('answers a plain import of %s with the command that gives the right figures', async (path, rates) => {
+  const { report } = await followAdvice(realFile(path), scratchFolder());
+
+  expect(report.reads.map(({ rate }) => rate)).toMatchObject(rates);
 });
 
 it('gives a real Trainer’s curve and best metric', async () => {

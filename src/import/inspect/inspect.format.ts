@@ -3,10 +3,11 @@ import { suggestion } from '../../../events/nearest';
 import type { PolicySpec } from '../../../events/read.events';
 import type { LedgerEvent } from '../../../events/vocabulary';
 import { counted } from '../../../projections/finding';
-import { givesScale } from '../opening';
+import { givesScale } from '../options';
 import type { Entry, Format, PlannedRead } from '../prepared';
 import { ScaleSurvey } from '../scale-survey';
-import { ask, faultIn } from '../source-file';
+import { Question } from '../question';
+import { faultIn } from '../source-file';
 import type { Header, ReadLog, Sample } from './log';
 import { answerOf, generationsOf, type Grade, gradesOf, placeOf } from './sample';
 
@@ -92,12 +93,12 @@ export const inspectFormat =
     const names = [...scorers.keys()];
     const chosen = names.filter((name) => [undefined, name, scorers.get(name)!.scorer].includes(options.scorer));
     if (options.scorer !== undefined && chosen.length === 0) {
-      throw ask(
+      throw new Question(
         `${file.source} has no scorer ${options.scorer}.${suggestion(options.scorer, names)} It has: ${names.join(', ') || 'none'}.`,
       );
     }
     if (chosen.length > 1 && givesScale(options) && options.scorer === undefined) {
-      throw ask(
+      throw new Question(
         `${file.source} has several scorers (${names.join(', ')}). Say which one that scale is for with --scorer NAME.`,
       );
     }

@@ -1,11 +1,11 @@
 import { dirname } from 'node:path/posix';
-import { LedgerError } from '../../../events/errors';
 import { counted } from '../../../projections/finding';
 import type { Importer } from '../importer';
 import { inspectFormat } from '../inspect/inspect.format';
 import { readZipLog } from '../inspect/log';
 import type { ImportOptions } from '../options';
-import { ask, type OnBytes } from '../source-file';
+import { Question } from '../question';
+import { type OnBytes } from '../source-file';
 import { trainerState } from '../trainer-state.format';
 import { importDatagen } from './datagen';
 import { StudyFolder } from './folder';
@@ -29,12 +29,6 @@ export async function importFolder(
   progress?: OnBytes,
 ): Promise<void> {
   const known = files.filter(({ path }) => kindOfFile(path));
-  if (known.length === 0) {
-    throw new LedgerError(
-      'not_found',
-      `${source} holds no judge_raw.json, Inspect log or other file of a study. Name a table or a batch's results by its file.`,
-    );
-  }
   const folder = new StudyFolder(importer, options, options.study ?? name, known, progress);
   const { model: _baseModel, ...ofOneRead } = options.subject ?? {};
   const isOneRead =
@@ -43,7 +37,7 @@ export async function importFolder(
     (options.read !== undefined && !isOneRead) ||
     (options.set ?? options.items ?? Object.values(ofOneRead)[0]) !== undefined
   ) {
-    throw ask(
+    throw new Question(
       `${source} is a folder of several files, which name their own reads, sets and runs. Import one file to name it.`,
     );
   }

@@ -1,6 +1,7 @@
 import { suggestion } from '../../../events/nearest';
 import type { ColumnOptions } from '../options';
-import { ask, type SourceFile } from '../source-file';
+import { Question } from '../question';
+import { type SourceFile } from '../source-file';
 
 const USUAL_NAMES = {
   item: ['item', 'itemid', 'id', 'sampleid', 'exampleid', 'completionid', 'responseid', 'customid', 'uid', 'uuid'],
@@ -44,7 +45,7 @@ export function listColumns(header: string[]): string {
 }
 
 export function chooseColumns({ source }: SourceFile, header: string[], options: ColumnOptions): Columns {
-  const question = (text: string): Error => ask(`${source}: ${text}\n${listColumns(header)}`);
+  const question = (text: string): Error => new Question(`${source}: ${text}\n${listColumns(header)}`);
   const matching = (test: (name: string) => boolean): number[] =>
     header.flatMap((name, column) => (test(name) ? column : []));
   const called = (wanted: string): number[] => {
@@ -90,9 +91,6 @@ export function chooseColumns({ source }: SourceFile, header: string[], options:
     throw question(
       "which column holds the judge's verdict? Name it with --score COLUMN, or its raw reply with --reply COLUMN.",
     );
-  }
-  if (columns.item.length === 0 && !options.rowsAreItems) {
-    throw question('which columns name the text that was judged? Give --item COLUMN[,COLUMN], or --rows-are-items.');
   }
   return columns;
 }

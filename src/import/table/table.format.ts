@@ -2,8 +2,10 @@ import { counted } from '../../../projections/finding';
 import { classOfMessage } from '../../../projections/scoring/failures';
 import { type DrawRow, type Evidence, idFrom, prepareRows } from '../draw-rows';
 import type { Format } from '../prepared';
+import { Question } from '../question';
 import { faultIn } from '../source-file';
 import { chooseColumns, headerFit, listColumns, type Role } from './columns';
+import { likelyItemOptions } from './likely-item';
 import type { OpenSheet, Row } from './sheet';
 
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
@@ -50,6 +52,14 @@ export const tableFormat =
     const { format, unit, columns: header } = sheet;
     if (header.length === 0) throw faultIn(file, 'it holds no row of results.');
     const columns = chooseColumns(file, header, options);
+    if (columns.item.length === 0 && !options.rowsAreItems) {
+      throw new Question(
+        `${file.source}: which columns name the text that was judged?\n` +
+          'Give --item COLUMN[,COLUMN], or --rows-are-items. --split-by COLUMN makes a read of each value.\n' +
+          listColumns(header),
+        await likelyItemOptions(sheet, columns),
+      );
+    }
     const reader = (role: Role): ((cells: unknown) => string) => {
       const [get, ...more] = columns[role].map(sheet.getter);
       if (more.length === 0) return get ? (cells) => textOf(get(cells)) : () => '';
