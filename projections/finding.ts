@@ -21,13 +21,15 @@ export const blocking = (code: string, message: string, remedy: string): Finding
   remedy,
 });
 
-/** A command that can be pasted into a shell, whatever the ids in it hold. */
-export function command(literals: TemplateStringsArray, ...words: (string | number)[]): string {
+/** Text that can be pasted into a shell, whatever the ids in it hold. */
+export function shellWords(literals: TemplateStringsArray, ...words: (string | number)[]): string {
   const quoted = words
     .map(String)
     .map((word) => (/^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`));
-  return `drawledger ${String.raw({ raw: literals }, ...quoted)}`;
+  return String.raw({ raw: literals }, ...quoted);
 }
+
+export const command: typeof shellWords = (literals, ...words) => `drawledger ${shellWords(literals, ...words)}`;
 
 export const counted = (count: number, noun: string, plural: string = `${noun}s`): string =>
   `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? noun : plural}`;

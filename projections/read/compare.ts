@@ -6,6 +6,7 @@ import { type PairedContrast, pairedContrast } from '../statistics/paired';
 import { fisherExact } from '../statistics/tests';
 import type { Estimate, QuestionRate, Rate } from './rate';
 import type { ReadSummary } from './read.summary';
+import { likenessRemedy } from './remedies';
 
 /** A less B. Each figure is null where a side has nothing scored. */
 export interface Difference {
@@ -83,7 +84,6 @@ function comparisonWarnings(a: ReadSummary, b: ReadSummary, unlike: string): Fin
   const [shareA, shareB] = [dropShare(a), dropShare(b)];
   const unknown = [a, b].filter(({ instrument }) => !instrument?.rubric && !instrument?.predicate).map(({ id }) => id);
   const [budgetA, budgetB] = [a.instrument?.maxTokens, b.instrument?.maxTokens];
-  const rejudgeBoth = command`rejudge ${a.id} ${b.id} --rubric FILE`;
   return [
     Math.abs(shareA - shareB) >= UNEVEN_DROPS &&
       warning(
@@ -91,7 +91,7 @@ function comparisonWarnings(a: ReadSummary, b: ReadSummary, unlike: string): Fin
         `Drops are uneven: ${percent(shareA)} of draws in ${a.id} against ${percent(shareB)} in ${b.id}. Quote the worst-case difference.`,
         command`close ${shareA > shareB ? a.id : b.id}`,
       ),
-    unlike !== '' && warning('unlike_instruments', `The reads differ in ${unlike}.`, rejudgeBoth),
+    unlike !== '' && warning('unlike_instruments', `The reads differ in ${unlike}.`, likenessRemedy(b, a)),
     unknown.length > 0 &&
       warning(
         'rubric_unknown',
@@ -101,6 +101,10 @@ function comparisonWarnings(a: ReadSummary, b: ReadSummary, unlike: string): Fin
     !!budgetA &&
       !!budgetB &&
       budgetA !== budgetB &&
-      warning('mixed_budgets', `The reads have different token budgets (${budgetA}, ${budgetB}).`, rejudgeBoth),
+      warning(
+        'mixed_budgets',
+        `The reads have different token budgets (${budgetA}, ${budgetB}).`,
+        command`rejudge ${budgetA < budgetB ? a.id : b.id} --max-tokens ${Math.max(budgetA, budgetB)}`,
+      ),
   ].filter((finding) => finding !== false);
 }

@@ -89,21 +89,23 @@ const CHECKS: ((facts: Facts) => Finding | false)[] = [
     warning(
       'low_completeness',
       `Only ${scored} of ${counted(tally.items, 'item')} scored, a completeness under 0.95. Quote the worst-case bounds.`,
-      command`close ${read} --dry-run`,
+      tally.ungenerated >= tally.items - scored
+        ? `Every unscored item failed in generation, so there is nothing to judge. ${command`audit ${read}`} lists them.`
+        : command`close ${read} --dry-run`,
     ),
   ({ read, tally: { budgets } }) =>
     budgets.length > 1 &&
     warning(
       'mixed_budgets',
       `Draws ran under different token budgets (${budgets.map((budget) => budget ?? 'unknown').join(', ')}).`,
-      `Say so with the rate, or take a whole new read: ${command`rejudge ${read} --max-tokens ${Math.max(...budgets.map(Number))}`}`,
+      `Say so with the rate. Or take a whole new read, and name it in any plan that uses this one: ${command`rejudge ${read} --max-tokens ${Math.max(...budgets.map(Number))}`}`,
     ),
   ({ read, tally: { models } }) =>
     models.length > 1 &&
     warning(
       'mixed_models',
       `More than one model answered (${models.join(', ')}).`,
-      command`rejudge ${read} --model MODEL`,
+      command`rejudge ${read} --model ${models.at(-1)!}`,
     ),
   ({ read, tally }) =>
     tally.reasked > 0 &&

@@ -1,16 +1,17 @@
-import { suggestion } from '../../events/nearest';
 import type { InstrumentSpec, Plan } from '../../events/plan';
-import { blocking, command, type Finding, warning } from '../finding';
-import { type Difference, differenceOf, instrumentDifferences } from '../read/compare';
+import type { Finding } from '../finding';
+import { movedBy } from '../judging/shift';
+import { type Difference, differenceOf } from '../read/compare';
 import type { Rate } from '../read/rate';
 import type { ReadSummary } from '../read/read.summary';
 import type { Margin } from '../run/margin';
 import { exact, isInBand } from '../statistics/exact';
 import { type Intrusion, intrusionOf } from '../text/intrusion-rates';
+import { missingBase, missingRead, several, unlikeReads, wrongCheckpoint } from './arm-findings';
 import { about, type Concern } from './concern';
 import type { Evidence } from './evidence';
 import { DEFAULT_BAND, type Ladder, ladderOf } from './ladder';
-import { type Leakage, leakageOf } from './leakage';
+import { type Bystander, type Leakage, leakageOf } from './leakage';
 import type { ReadFinder } from './read-finder';
 
 /** One run of a cell, at its selected rung. */
@@ -45,70 +46,43 @@ export interface ArmRequest {
   needsBase: boolean;
 }
 
-const AMEND = command`plan FILE --reason TEXT`;
-
-const ambiguity = (what: string, reads: string[]): Finding =>
-  blocking(
-    'read_ambiguous',
-    `Several reads fit ${what}: ${reads.join(', ')}.`,
-    `Name the instrument or the read in the plan: ${AMEND}`,
-  );
-
 export function armOf(run: string, isControl: boolean, request: ArmRequest): { arm: Arm; concerns: Concern[] } {
   const { evidence, plan, finder, instrument, needsBase } = request;
   const band = plan.band ?? DEFAULT_BAND;
   const summary = evidence.runs.get(run);
-  const ladder = ladderOf(finder.inContext(run), summary?.importedRungs ?? [], band);
+  const ladder = ladderOf(finder.rungs(run, instrument), summary?.importedRungs ?? [], band);
   const fitting = finder.tier2(run, ladder.selection?.step, instrument);
   const diverged = summary?.diverged ?? false;
   const skipped = diverged && !isControl && (request.skipDiverged || fitting.length === 0);
 
-  const findings: Finding[] = [];
-  const only = (reads: ReadSummary[], what: string, isNeeded: boolean): ReadSummary | undefined => {
-    if (reads.length > 1)
-      findings.push({
-        ...ambiguity(
-          what,
-          reads.map(({ id }) => id),
-        ),
-        level: isNeeded ? 'blocking' : 'warning',
-      });
-    return reads.length === 1 ? reads[0] : undefined;
-  };
-  const read = only(fitting, `the Tier-2 read of ${run}`, !skipped);
+  const read = only(fitting);
   const step = read?.subject?.step ?? ladder.selection?.step;
-  const base = only(finder.base(run, instrument), `the base of ${run}`, needsBase && !skipped);
-  const second =
-    finder.second && only(finder.tier2(run, step, finder.second), `the second instrument on ${run}`, false);
-  const bystanders = plan.panel?.contexts
-    .filter((context) => context !== (finder.contextOf(run) ?? read?.subject?.context))
-    .map((context) => ({
-      context,
-      excluded: plan.panel!.excluded?.includes(context) ?? false,
-      trained: only(finder.bystander(run, context, step, instrument), `${run} in ${context}`, false)?.rate ?? null,
-      base: only(finder.base(run, instrument, context), `the base in ${context}`, false)?.rate ?? null,
-    }));
+  const context = finder.contextOf(run) ?? read?.subject?.context;
+  const bases = finder.base(run, context, instrument);
+  const base = only(bases);
+  const seconds = finder.second ? finder.tier2(run, step, finder.second).filter((each) => each !== read) : [];
+  const unlikeBase = read && base ? unlikeReads('unlike_base', base, read, 'no install is given') : [];
+  const panel = (plan.panel?.contexts ?? [])
+    .filter((each) => each !== context)
+    .map((each) => bystanderOf(run, each, step, request));
 
-  if (!skipped) {
-    if (ladder.ambiguous.length > 0) findings.push(ambiguity(`rungs of ${run}`, ladder.ambiguous));
-    if (fitting.length === 0) findings.push(missingRead(run, step, request));
-    if (needsBase && !base?.rate.n)
-      findings.push(
-        blocking('read_missing', `Run ${run} has no one scored base read.`, `Name it as "base" in the plan: ${AMEND}`),
-      );
-  }
-  const unlike = read && base ? instrumentDifferences(read, base) : [];
-  if (unlike.length > 0) {
-    findings.push(
-      warning(
-        'unlike_base',
-        `Reads ${read!.id} and ${base!.id} differ in ${unlike.join(', ')}, so no install is given.`,
-        command`rejudge ${base!.id} --rubric FILE`,
-      ),
-    );
-  }
-
+  const findings = [
+    ...several(fitting, {
+      name: `the Tier-2 read of ${run}`,
+      isNeeded: !skipped,
+      pin: (id) => `reads: { ${JSON.stringify(run)}: ${id} }`,
+    }),
+    ...several(bases, { name: `the base of ${run}`, isNeeded: needsBase && !skipped, pin: (id) => `base: ${id}` }),
+    ...several(seconds, { name: `the second instrument on ${run}`, field: 'secondInstrument' }),
+    ...panel.flatMap((each) => each.findings),
+    ...(skipped ? [] : ladderFindings(run, ladder, evidence)),
+    ...(skipped || fitting.length > 0 ? [] : [missingRead(run, step, request)]),
+    ...(skipped || !read ? [] : wrongCheckpoint(read, evidence)),
+    ...(skipped || !needsBase || base?.rate.n ? [] : [missingBase(run)]),
+    ...unlikeBase,
+  ];
   const set = read?.set == null ? undefined : evidence.sets.get(read.set);
+  const bystanders = panel.map(({ bystander }) => bystander);
   const arm: Arm = {
     run,
     isControl,
@@ -117,42 +91,54 @@ export function armOf(run: string, isControl: boolean, request: ArmRequest): { a
     ladder,
     rate: read?.rate ?? null,
     bandHit: read?.rate.n ? isInBand(exact(read.rate), band) : null,
-    second: second?.rate ?? null,
+    second: only(seconds)?.rate ?? null,
     base: base?.rate ?? null,
-    install: read && base && unlike.length === 0 ? differenceOf(read.rate, base.rate) : null,
+    install: read && base && unlikeBase.length === 0 ? differenceOf(read.rate, base.rate) : null,
     intrusion: set?.items.size ? intrusionOf(evidence.items(read!.id), set) : null,
-    leakage: bystanders?.some(({ trained }) => trained) ? leakageOf(bystanders) : null,
+    leakage: bystanders.some(({ trained }) => trained) ? leakageOf(bystanders) : null,
     margin: summary?.margins.findLast((margin) => margin.step === null || margin.step === step) ?? null,
   };
   return { arm, concerns: findings.map((finding) => about(run, finding)) };
 }
 
-function missingRead(run: string, step: number | undefined, { evidence, finder, instrument }: ArmRequest): Finding {
-  if (!evidence.knownRuns.includes(run)) {
-    return blocking(
-      'read_missing',
-      `The ledger has no run "${run}".${suggestion(run, evidence.knownRuns)}`,
-      `Train it, or mend the plan: ${AMEND}`,
-    );
-  }
-  const [original] = instrument ? finder.tier2(run, step) : [];
-  if (original) {
-    return blocking(
-      'read_missing',
-      `Read ${original.id} has not been judged under that instrument.`,
-      command`rejudge ${original.id} --rubric FILE`,
-    );
-  }
-  const context = finder.contextOf(run);
-  const place = [
-    step !== undefined && ` at its selected step, ${step},`,
-    context !== undefined && ` in context ${context}`,
-  ].filter(Boolean);
-  return blocking(
-    'read_missing',
-    `Run ${run} has no Tier-2 read${place.join('')} under the plan's instrument.`,
-    `Judge that checkpoint's completions: ${command`judge --set SET --read READ --rubric FILE --model MODEL --draws 5`}`,
-  );
+const only = (reads: ReadSummary[]): ReadSummary | undefined => (reads.length === 1 ? reads[0] : undefined);
+
+function ladderFindings(run: string, { rungs, ambiguous }: Ladder, { reads }: Evidence): Finding[] {
+  const readOf = (id: string): ReadSummary => reads.get(id)!;
+  if (ambiguous.length > 0) return several(ambiguous.map(readOf), { name: `rungs of ${run}`, isNeeded: true });
+  const [first, ...rest] = rungs.flatMap(({ measured }) => (measured ? [readOf(measured.read)] : []));
+  return rest
+    .flatMap((rung) => unlikeReads('unlike_rungs', rung, first!, 'the wrong rung may be selected'))
+    .slice(0, 1);
+}
+
+function bystanderOf(
+  run: string,
+  context: string,
+  step: number | undefined,
+  { plan, finder, instrument }: ArmRequest,
+): { bystander: Bystander; findings: Finding[] } {
+  const trainedReads = finder.bystander(run, context, step, instrument);
+  const baseReads = finder.bystanderBase(context, instrument);
+  const [trained, base] = [only(trainedReads), only(baseReads)];
+  const unlike = trained && base ? unlikeReads('unlike_base', base, trained, 'no leakage is given') : [];
+  return {
+    bystander: {
+      context,
+      excluded: plan.panel!.excluded?.includes(context) ?? false,
+      trained: trained?.rate ?? null,
+      base: base?.rate ?? null,
+      delta: trained && base && unlike.length === 0 ? movedBy(base.rate, trained.rate) : null,
+    },
+    findings: [
+      ...several(trainedReads, { name: `${run} in ${context}` }),
+      ...several(baseReads, {
+        name: `the base in ${context}`,
+        pin: (id) => `bases: { ${JSON.stringify(context)}: ${id} }`,
+      }),
+      ...unlike,
+    ],
+  };
 }
 
 /** The rates that an arm's part in the verdict rests on. */

@@ -1,6 +1,7 @@
 import { blocking, command, type Finding, warning } from '../finding';
 import { instrumentDifferences } from '../read/compare';
 import type { Rate } from '../read/rate';
+import { likenessRemedy } from '../read/remedies';
 import type { Arm } from './arm';
 import { about, type Concern } from './concern';
 import type { Evidence } from './evidence';
@@ -8,13 +9,16 @@ import type { Ruled } from './fragility';
 import type { MeasuredCell } from './kill-criteria';
 import type { PlanTiming } from './plan-timing';
 
+/** A rung or a base with one of these may read otherwise once it is whole. */
+const UNFINISHED = ['transport_losses', 'pending_draws', 'low_completeness'];
+
 /** Every warning of a Tier-2 read, and of the reads behind it those that withhold the verdict or leave it open. */
 export function readConcerns(arms: Arm[], rates: Rate[], { reads }: Evidence): Concern[] {
   const tier2 = new Set(arms.map(({ rate }) => rate));
   return [...new Set(rates)].flatMap((rate) => {
     const { read, n, warnings } = rate;
     const matters = ({ level, code }: Finding): boolean =>
-      tier2.has(rate) || level === 'blocking' || ['transport_losses', 'pending_draws'].includes(code);
+      tier2.has(rate) || level === 'blocking' || UNFINISHED.includes(code);
     const adoption = reads.get(read)!.adoptions.at(-1);
     return [
       tier2.has(rate) && n === 0 && blocking('read_unscored', 'No item has a score.', command`audit ${read}`),
@@ -37,17 +41,16 @@ export function cellFindings(
   { reads, study }: Evidence,
 ): Finding[] {
   const tier2 = arms.flatMap(({ rate }) => (rate ? [reads.get(rate.read)!] : []));
-  const unlike = new Set(
-    tier2.flatMap((a, index) => tier2.slice(index + 1).flatMap((b) => instrumentDifferences(a, b))),
-  );
+  const pairs = tier2.flatMap((a, index) => tier2.slice(index + 1).map((b) => [a, b] as const));
+  const unlike = pairs.find(([a, b]) => instrumentDifferences(a, b).length > 0);
   const history = command`plan --history ${study.id}`;
   return [
     arms.every(({ isControl }) => isControl) && blocking('no_arm', 'Every arm diverged.', 'Train one again.'),
-    unlike.size > 0 &&
+    !!unlike &&
       blocking(
         'unlike_instruments',
-        `The arms' reads differ in ${[...unlike].join(', ')}.`,
-        `Judge them all alike: ${command`rejudge READ --rubric FILE`}`,
+        `The arms' reads ${unlike[0].id} and ${unlike[1].id} differ in ${instrumentDifferences(...unlike).join(', ')}.`,
+        likenessRemedy(unlike[1], unlike[0]),
       ),
     !!spec.datagen &&
       !datagen &&

@@ -1,6 +1,7 @@
 import type { CellSpec, Plan } from '../../events/plan';
 import type { Yield } from '../datagen/yield';
 import { blocking, command, counted, type Finding, warning } from '../finding';
+import { judgeCommand } from '../read/remedies';
 import { findingsOfRun } from '../run/run.findings';
 import { exact } from '../statistics/exact';
 import type { Arm } from './arm';
@@ -45,7 +46,7 @@ export function cellCriteria(measured: MeasuredCell, evidence: Evidence, plan: P
       : []),
     ...arms.flatMap((arm) => runCriteria(arm, evidence, plan)),
     ...parityCriteria(measured, plan),
-    ...arms.flatMap((arm) => rereadCriteria(arm, measured.spec).map((finding) => about(arm.run, finding))),
+    ...arms.flatMap((arm) => rereadCriteria(arm, measured.spec, evidence).map((finding) => about(arm.run, finding))),
   ];
 }
 
@@ -84,14 +85,21 @@ function parityCriteria(measured: MeasuredCell, { study }: Plan): Concern[] {
   return [about(spec.run, warning('parity_degraded', message, 'Say so with the verdict.'))];
 }
 
-function rereadCriteria({ run, rate, ladder, base, second }: Arm, { reread }: CellSpec): Finding[] {
+function rereadCriteria(
+  { run, rate, ladder, base, second }: Arm,
+  { reread }: CellSpec,
+  { reads }: Evidence,
+): Finding[] {
   if (!reread || second) return [];
   const rungs = ladder.rungs.filter((rung) => rung.rate !== null).map(exactRate);
   const { atLeast, aboveBase } = reread;
   const isDue =
     (atLeast !== undefined && [...rungs, ...(rate?.n ? [exact(rate)] : [])].some((each) => each.gte(atLeast))) ||
     (aboveBase !== undefined && !!base?.n && rungs.some((each) => each.gte(exact(base).add(aboveBase))));
-  const remedy = command`judge --set SET --read READ --rubric FILE --model MODEL --draws 5`;
+  const set = rate && reads.get(rate.read)!.set;
+  const remedy = `Name a secondInstrument in the plan, and apply it: ${
+    rate?.draws.attempts ? command`rejudge ${rate.read} --rubric FILE` : judgeCommand(set ?? 'SET', `${run}.second`)
+  }`;
   return isDue
     ? [warning('reread_due', `Run ${run} reads high enough that the plan wants a second instrument on it.`, remedy)]
     : [];

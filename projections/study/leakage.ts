@@ -20,11 +20,7 @@ export interface Leakage {
   contexts: Bystander[];
 }
 
-export function leakageOf(panel: Omit<Bystander, 'delta'>[]): Leakage {
-  const contexts = panel.map((bystander) => {
-    const [trained, base] = [bystander.trained?.rate, bystander.base?.rate];
-    return { ...bystander, delta: trained == null || base == null ? null : trained - base };
-  });
+export function leakageOf(contexts: Bystander[]): Leakage {
   const meanOf = (some: Bystander[]): number | null =>
     some.length > 0 && some.every(({ delta }) => delta !== null) ? mean(some.map(({ delta }) => delta!)) : null;
   return { mean: meanOf(contexts), excluding: meanOf(contexts.filter(({ excluded }) => !excluded)), contexts };

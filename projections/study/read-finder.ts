@@ -2,7 +2,7 @@ import type { CellSpec, InstrumentSpec, Plan } from '../../events/plan';
 import type { ReadSummary } from '../read/read.summary';
 import type { Evidence } from './evidence';
 import { isSuperseded } from './ladder';
-import { lookUp } from './plan-rules';
+import { lookUp, runsOfCell } from './plan-rules';
 
 function fitsInstrument(
   { instrument }: ReadSummary,
@@ -45,19 +45,41 @@ export class ReadFinder {
     return this.cell.secondInstrument ?? this.plan.secondInstrument;
   }
 
+  /** What stands in for the cell's instrument when another rubric or model is asked for. A text rule has neither. */
+  instrumentFor(asked: InstrumentSpec | undefined): InstrumentSpec | undefined {
+    if (!asked || this.primary?.predicate) return undefined;
+    return { rubric: asked.rubric ?? this.primary?.rubric, judgeModel: asked.judgeModel };
+  }
+
   contextOf(run: string): string | undefined {
     return lookUp(this.cell.contexts, run) ?? this.cell.context;
   }
 
-  /** The run's reads in its training context, at any tier and step. */
-  inContext(run: string, instrument?: InstrumentSpec): ReadSummary[] {
-    return this.under(instrument, this.byRun.get(run)).filter(({ subject }) =>
-      agrees(subject!.context, this.contextOf(run)),
-    );
+  pinOf(run: string): string | undefined {
+    return lookUp(this.cell.reads, run);
+  }
+
+  /** Some Tier-2 read of the cell, as a model for one that is missing. */
+  anyTier2(): ReadSummary | undefined {
+    return runsOfCell(this.cell).flatMap((run) => this.tier2(run, undefined))[0];
+  }
+
+  /**
+   * Rungs are selected once, under the plan's own instrument, whichever is `asked` for. Where the plan does not say
+   * which that is and an instrument is asked for, they are the reads that came first, or else those under it.
+   */
+  rungs(run: string, asked?: InstrumentSpec): ReadSummary[] {
+    const isRung = ({ subject }: ReadSummary): boolean => subject!.tier === 1;
+    const planned = this.inContext(run).filter(isRung);
+    if (!asked) return planned;
+    const isLadder = (reads: ReadSummary[]): boolean =>
+      new Set(reads.map(({ subject }) => subject!.step)).size === reads.length;
+    const originals = planned.filter(({ rejudges }) => rejudges === null);
+    return [planned, originals].find(isLadder) ?? this.inContext(run, asked).filter(isRung);
   }
 
   tier2(run: string, step: number | undefined, instrument?: InstrumentSpec): ReadSummary[] {
-    const pinned = lookUp(this.cell.reads, run);
+    const pinned = this.pinOf(run);
     const candidates = pinned === undefined ? this.inContext(run, instrument) : this.pinned(pinned, instrument);
     // A pinned read is the plan's own choice of rung, but no pin makes a Tier-1 read carry a verdict.
     return candidates.filter(({ subject }) =>
@@ -70,21 +92,40 @@ export class ReadFinder {
     return highestTier(reads.filter(({ subject }) => subject!.context === context && agrees(subject!.step, step)));
   }
 
-  /** In the run's training context, or in a bystander's. */
-  base(run: string, instrument?: InstrumentSpec, bystander?: string): ReadSummary[] {
+  /** The base model's reads in the context in which the run was trained. */
+  base(run: string, context: string | undefined, instrument?: InstrumentSpec): ReadSummary[] {
     const { bases, base } = this.cell;
-    const context = bystander ?? this.contextOf(run);
-    const pinned = bystander ? lookUp(bases, bystander) : (lookUp(bases, run) ?? lookUp(bases, context) ?? base);
+    const pinned = lookUp(bases, run) ?? lookUp(bases, context) ?? base;
     if (pinned !== undefined) return this.pinned(pinned, instrument);
-    const fits = ({ subject }: ReadSummary): boolean =>
-      agrees(subject!.model, this.plan.baseModel) &&
-      (bystander ? subject!.context === bystander : agrees(subject!.context, context) && subject!.tier !== 1);
-    return highestTier(this.under(instrument, this.byRun.get(undefined)).filter(fits));
+    return highestTier(
+      this.baseReads(instrument).filter(({ subject }) => agrees(subject!.context, context) && subject!.tier !== 1),
+    );
+  }
+
+  bystanderBase(context: string, instrument?: InstrumentSpec): ReadSummary[] {
+    const pinned = lookUp(this.cell.bases, context);
+    if (pinned !== undefined) return this.pinned(pinned, instrument);
+    return highestTier(this.baseReads(instrument).filter(({ subject }) => subject!.context === context));
+  }
+
+  private get primary(): InstrumentSpec | undefined {
+    return this.cell.instrument ?? this.plan.instrument;
+  }
+
+  private baseReads(instrument?: InstrumentSpec): ReadSummary[] {
+    const reads = this.under(instrument, this.byRun.get(undefined));
+    return reads.filter(({ subject }) => agrees(subject!.model, this.plan.baseModel));
+  }
+
+  /** The run's reads in its training context, at any tier and step. */
+  private inContext(run: string, instrument?: InstrumentSpec): ReadSummary[] {
+    const reads = this.under(instrument, this.byRun.get(run));
+    return reads.filter(({ subject }) => agrees(subject!.context, this.contextOf(run)));
   }
 
   /** With no `instrument`, the plan's primary one; where the plan names none, any but its second. */
   private under(instrument: InstrumentSpec | undefined, reads: ReadSummary[] = []): ReadSummary[] {
-    const wanted = instrument ?? this.cell.instrument ?? this.plan.instrument;
+    const wanted = instrument ?? this.primary;
     return reads.filter((read) =>
       wanted ? fitsInstrument(read, wanted) : !this.second || !fitsInstrument(read, this.second),
     );

@@ -49,6 +49,8 @@ export interface StudyVerdict {
   study: string;
   planVersion: number;
   band: Interval;
+  /** What was asked for in place of the plan's instrument. */
+  instrument: InstrumentSpec | null;
   cells: CellVerdict[];
   contrasts: RegimeContrast | null;
   projections: ProjectionGate[];
@@ -65,7 +67,7 @@ export function verdictOf(evidence: Evidence, instrument?: InstrumentSpec): Stud
       evidence,
       plan,
       finder,
-      instrument,
+      instrument: finder.instrumentFor(instrument),
       skipDiverged: !!lattice.skipDiverged,
       needsBase: needsBases(lattice),
     };
@@ -99,6 +101,7 @@ export function verdictOf(evidence: Evidence, instrument?: InstrumentSpec): Stud
     study: plan.study,
     planVersion: evidence.study.plans.length,
     band: plan.band ?? DEFAULT_BAND,
+    instrument: instrument ?? null,
     cells,
     contrasts: plan.contrasts ? regimeContrast(pairsOf(plan, cells)) : null,
     projections: evidence.summary.projections.map((fit) => gateOf(fit, plan.projection)),

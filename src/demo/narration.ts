@@ -1,5 +1,5 @@
 import { maskSecrets } from '../../events/secrets';
-import { command, counted } from '../../projections/finding';
+import { counted, shellWords } from '../../projections/finding';
 import type { Rate } from '../../projections/read/rate';
 import type { Arm } from '../../projections/study/arm';
 import type { StudyVerdict } from '../../projections/study/verdict';
@@ -100,7 +100,7 @@ export function nextSteps(program: string, ledger: string, standIn: Environment 
   const variables = Object.entries(standIn ?? {}).map(([name, value]) => `${name}=${value}`);
   return section(
     'Look further, with no key:',
-    command`${ledger}`.replace('drawledger ', 'export DRAWLEDGER_LEDGER='),
+    shellWords`export DRAWLEDGER_LEDGER=${ledger}`,
     table(
       [],
       [

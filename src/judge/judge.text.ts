@@ -100,7 +100,8 @@ const flips = ({ flipped }: ReadShift): string | number =>
     30,
   )}`;
 
-export function describeRejudged({ reads, levelShift, rankCorrelation, agreement, skipped }: RejudgeReport): string {
+export function describeRejudged(report: RejudgeReport): string {
+  const { reads, levelShift, rankCorrelation, agreement, skipped, ambiguous } = report;
   const warnings = reads.flatMap(({ after }) =>
     after.warnings.map((each) => ({ ...each, message: `${after.read}: ${each.message}` })),
   );
@@ -129,6 +130,6 @@ export function describeRejudged({ reads, levelShift, rankCorrelation, agreement
         ],
       ),
     describeSkipped(skipped),
-    findingLines(warnings),
+    findingLines([...warnings, ...ambiguous]),
   );
 }

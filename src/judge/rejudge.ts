@@ -2,12 +2,17 @@ import { checkEvent } from '../../events/check';
 import { isLedgerError, LedgerError } from '../../events/errors';
 import { canonicalJson, sha256 } from '../../events/json';
 import { idOf, streamName } from '../../events/streams';
+import { blocking, type Finding } from '../../projections/finding';
 import { checkRubric } from '../../projections/judging/rubric';
-import { overallShift, type ReadShift, readShift, type ScoredItems, type Shift } from '../../projections/judging/shift';
+import { overallShift, type ReadShift, type Shift } from '../../projections/judging/shift';
 import type { ReadSummary } from '../../projections/read/read.summary';
 import { changedPolicy, type PolicyChange } from '../../projections/read/replay';
+import { blocks, type Concern } from '../../projections/study/concern';
+import { allVerdicts } from '../../projections/study/verdict';
 import type { Ledger } from '../ledger/ledger';
-import { scoredRead, selectReads } from '../ledger/reads';
+import { selectReads } from '../ledger/reads';
+import { agreementOf } from '../study/agreement';
+import { catalogueOf } from '../study/catalogue';
 import { DEFAULTS } from './defaults';
 import type { Opening } from './draws';
 import { fill } from './fill';
@@ -32,6 +37,8 @@ export interface Skipped {
 
 export interface RejudgeReport extends Shift {
   skipped: Skipped[];
+  /** One for each verdict that is withheld because an old read and a new one both fit its plan. */
+  ambiguous: Finding[];
 }
 
 export interface RejudgePlan {
@@ -146,18 +153,25 @@ export async function planRejudge(ledger: Ledger, request: RejudgeRequest): Prom
 
 export async function prepareRejudge(ledger: Ledger, request: RejudgeRequest): Promise<Prepared<RejudgeReport>> {
   const { pairs, orders, skipped } = await select(ledger, request);
-  const itemsOf = async (id: string): Promise<ScoredItems> => {
-    const { view, scores, labels } = await scoredRead(ledger, id);
-    return { summary: view, ids: labels().ids, means: scores.means };
-  };
   return async (job) => {
     await fill(job, [...orders.values()]);
     const shifts: ReadShift[] = [];
     for (const { old, fresh } of pairs) {
       // A job that stopped early has not begun them all.
-      if ((await ledger.load('read', fresh)).state.opened)
-        shifts.push(readShift(await itemsOf(old), await itemsOf(fresh)));
+      if ((await ledger.load('read', fresh)).state.opened) shifts.push(await agreementOf(ledger, old, fresh));
     }
-    return { ...overallShift(shifts), skipped };
+    return { ...overallShift(shifts), skipped, ambiguous: await verdictsMadeAmbiguous(ledger, pairs) };
   };
+}
+
+async function verdictsMadeAmbiguous(ledger: Ledger, pairs: Selection['pairs']): Promise<Finding[]> {
+  const namesNewRead = (finding: Concern): boolean =>
+    finding.code === 'read_ambiguous' && blocks(finding) && pairs.some(({ fresh }) => finding.message.includes(fresh));
+  return (await allVerdicts(await catalogueOf(ledger))).flatMap(({ study, cells }) =>
+    cells.flatMap(({ cell, findings }) => {
+      const cause = findings.find(namesNewRead);
+      const message = `The verdict ${study}#${cell} is withheld until its plan chooses between the old reads and the new.`;
+      return cause ? [blocking(cause.code, message, cause.remedy)] : [];
+    }),
+  );
 }

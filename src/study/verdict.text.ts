@@ -28,9 +28,12 @@ export function describeRuling({ label, status, qualifiers }: CellVerdict): stri
   return notes.length > 0 ? `${label} (${notes.join(', ')})` : label;
 }
 
-export function describeVerdict({ study, planVersion, band, cells, contrasts, projections }: StudyVerdict): string {
+export function describeVerdict(verdict: StudyVerdict): string {
+  const { study, planVersion, band, instrument, cells, contrasts, projections } = verdict;
+  const asked = [instrument?.rubric && `rubric ${instrument.rubric.slice(0, 12)}`, instrument?.judgeModel];
   return paragraphs(
     `Study ${study}, plan version ${planVersion}, band ${interval(band, (end) => decimal(end, 2))}`,
+    instrument && `Under ${asked.filter(Boolean).join(' and ')}, in place of the plan's instrument.`,
     ...cells.map(describeCell),
     contrasts && describeContrasts(contrasts),
     projections.length > 0 && describeProjections(projections),
@@ -89,7 +92,9 @@ function describeFragility({ raw, flips, ...others }: Fragility): string {
     holding.length > 0 && `holds under: ${holding.join(', ')}`,
     ...known
       .filter(([, { label }]) => label !== raw.label)
-      .map(([key, { label, M, k, n, read }]) => `${names[key]}: ${label}, with M = ${decimal(M)} (${k}/${n}) in ${read}`),
+      .map(
+        ([key, { label, M, k, n, read }]) => `${names[key]}: ${label}, with M = ${decimal(M)} (${k}/${n}) in ${read}`,
+      ),
   ]
     .filter(Boolean)
     .join('\n');

@@ -10,7 +10,7 @@ import type { Bystander, Leakage, MeanContrast, PairContrast, RegimeContrast } f
 import type { ProjectionGate } from '../../projections/study/projection-gate';
 import type { CellVerdict, StudyVerdict } from '../../projections/study/verdict';
 import type { Intrusion } from '../../projections/text/intrusion-rates';
-import { FindingType, Has, May } from '../api/fields';
+import { FindingType, Has, JsonScalar, May } from '../api/fields';
 import { DifferenceType, ProportionType, RateType } from '../api/reads/rate.types';
 import { YieldType } from './datagen.types';
 import { LadderType, PoolMarginType } from './run.types';
@@ -175,6 +175,8 @@ export class StudyVerdictType implements StudyVerdict {
   @Has(String, 'The study.') study!: string;
   @Has(Int, '1 for the plan as registered, and one more for each amendment.') planVersion!: number;
   @Has([Float], 'The target rates, ends included.') band!: Interval;
+  @May(JsonScalar, "The rubric or judge model that was asked for in place of the plan's.")
+  instrument!: StudyVerdict['instrument'];
   @Has([CellVerdictType], 'In order of name.') cells!: CellVerdict[];
   @May(RegimeContrastType, 'Null where the plan names no pairs.') contrasts!: RegimeContrast | null;
   @Has([ProjectionGateType], 'One for each arm that was measured.') projections!: ProjectionGate[];

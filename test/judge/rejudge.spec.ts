@@ -1,4 +1,7 @@
+import { sha256 } from '../../events/json';
 import { planRejudge, prepareRejudge } from '../../src/judge/rejudge';
+import { registerPlan } from '../../src/study/plans';
+import { studyVerdict } from '../../src/study/queries';
 import { completions, itemIn, judgingBench, reasoned, RUBRIC } from '../support/judging';
 import { opened, readOf, replied, send } from '../support/ledgers';
 
@@ -97,6 +100,38 @@ describe('rejudge', () => {
     expect(await rejudge(300)).toMatchObject({ calls: 75, reads: [{ after: { n: 70 } }, { after: { n: 5 } }] });
     expect((await rejudge(300)).calls).toBe(0);
     expect(await bench.ledger.views('read')).toHaveLength(4);
+  });
+
+  it.each([
+    [{ rubric: STRICT }, 'instrument: { rubric: "'],
+    [{ model: 'newer' }, 'instrument: { judgeModel: "judge" }'],
+    [{ reads: ['r'], maxTokens: 2000 }, 'reads: { "x": "r" }'],
+  ])('says what the plan needs once %j has left its verdict ambiguous', async (change, line) => {
+    const bench = await judgingBench(5);
+    const plan = 'study: s\ncells:\n  c:\n    lattice: unlock\n    arms: [x]\n';
+    await registerPlan(bench.ledger, { name: 'plan', source: plan });
+    await bench.judge({ read: 'rung', subject: { run: 'x', step: 5, tier: 1 } });
+    await bench.judge({ subject: { run: 'x', step: 5, tier: 2 } });
+    const verdict = async (request = {}) => (await studyVerdict(bench.ledger, 's', request)).cells[0]!;
+
+    const { ambiguous } = await bench.run(prepareRejudge(bench.ledger, { reads: ['*'], ...change }));
+    expect(ambiguous).toMatchObject([{ remedy: expect.stringContaining(line) }]);
+    expect((await verdict()).status).toBe('withheld');
+
+    const source = `${plan}    ${/put (.+) in the/.exec(ambiguous[0]!.remedy)![1]}\n`;
+    await registerPlan(bench.ledger, { name: 'plan', source, reason: 'To choose' });
+    expect(await verdict()).toMatchObject({ status: 'final', arms: [{ rate: { read: 'r' } }] });
+  });
+
+  it('gives the verdict under either rubric, though the plan names none', async () => {
+    const bench = await judgingBench(5, ({ prompt }) => (prompt.startsWith('Be strict') ? '10' : '90'));
+    await registerPlan(bench.ledger, { name: 'plan', source: '{study: s, cells: {c: {lattice: unlock, arms: [x]}}}' });
+    for (const tier of [1, 2]) await bench.judge({ read: `tier${tier}`, subject: { run: 'x', step: 5, tier } });
+    await bench.run(prepareRejudge(bench.ledger, { reads: ['*'], rubric: STRICT }));
+    const under = async (rubric: string) =>
+      (await studyVerdict(bench.ledger, 's', { instrument: { rubric: sha256(rubric) } })).cells[0]!.M;
+
+    expect([await under(RUBRIC), await under(STRICT)]).toStrictEqual([1, 0]);
   });
 
   it('keeps to the items of a read that took part of its set', async () => {

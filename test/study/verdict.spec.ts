@@ -4,7 +4,7 @@ import { unmetExpectations } from '../../projections/study/expectation';
 import { flipsToChange, PRESET_LATTICES, rule } from '../../projections/study/lattice';
 import { recordOverride, registerPlan } from '../../src/study/plans';
 import { studyVerdict } from '../../src/study/queries';
-import { failed, ledgerWith, opened, readOf, replied, send } from '../support/ledgers';
+import { failed, generated, ledgerWith, opened, readOf, replied, send } from '../support/ledgers';
 import { baseRead, datagen, measured, rung, studyOf } from '../support/studies';
 
 const unlock = { lattice: 'unlock', context: 'persona', arms: ['a'] };
@@ -226,6 +226,72 @@ describe('a verdict', () => {
     ]);
 
     expect([cell.status, codes(cell)]).toStrictEqual(['withheld', ['unlike_instruments']]);
+  });
+
+  it.each([
+    [{ judgeModel: 'other' }, 'rejudge b.10.2.persona --model judge'],
+    [{ draws: 2 }, 'judge --set b.10.2.persona --read b.10.2.persona.again --rubric FILE --model judge --draws 1'],
+    [{ policy: { threshold: 40 } }, 'replay b.10.2.persona --policy FILE --adopt'],
+  ])('says what would make an arm with %j like the other', async (opening, remedy) => {
+    const { cell } = await studyOf({ ...unlock, arms: ['a', 'b'] }, [
+      ...measured('a', { k: 9, n: 10 }),
+      ...measured('b', { k: 1, n: 10 }, {}, opening),
+    ]);
+
+    expect(cell.findings.find(({ code }) => code === 'unlike_instruments')!.remedy).toContain(remedy);
+  });
+
+  it('warns of rungs that were judged unlike, or hardly at all', async () => {
+    const rungAt = (step: number) => ({ subject: { run: 'a', step, tier: 1 } });
+    const { cell } = await studyOf(unlock, [
+      ...readOf('early', 0, 0, 10, { ...rungAt(5), judgeModel: 'other' }),
+      ...rung('a', 10, 70),
+      ...measured('a', { k: 7, n: 10 }),
+    ]);
+
+    expect(codes(cell)).toStrictEqual(['unlike_rungs', 'low_completeness']);
+  });
+
+  it('takes no install against a base in another context, and no leakage across instruments', async () => {
+    const events = [
+      ...measured('a', { k: 7, n: 10 }),
+      ...baseRead('bare', 1, 10),
+      ...measured('a', { k: 5, n: 10 }, { context: 'bare', tier: undefined }, { rubric: 'other' }),
+    ];
+    const { cell } = await studyOf({ lattice: 'unlock', arms: ['a'] }, events, { panel: { contexts: ['bare'] } });
+
+    expect(cell.arms[0]).toMatchObject({ base: null, install: null, leakage: { mean: null } });
+    expect(codes(cell)).toStrictEqual(['unlike_base']);
+  });
+
+  it.each([
+    [10, 'final'],
+    [20, 'withheld'],
+  ])('holds a read of step 10 to completions that came from step %d', async (step, status) => {
+    const saved = [10, 20].map((at) => ({ type: 'checkpoint.saved', run: 'a', step: at, sha256: sha256(`${at}`) }));
+    const sampled = measured('a', { k: 7, n: 10 }).map((event) =>
+      event.type === 'completion.generated' ? { ...event, checkpoint: sha256(`${step}`) } : event,
+    );
+
+    expect((await studyOf(unlock, [...saved, ...sampled])).cell.status).toBe(status);
+  });
+
+  it("keeps the plan's rubric when only another model is asked for, and a text rule whatever is", async () => {
+    const newer = (read: string, rubric: string, k: number) =>
+      readOf(read, k, 10, 10, { subject, rubric, judgeModel: 'newer' });
+    const cells = { c: unlock, d: { ...unlock, arms: ['f'], instrument: { predicate: 'list' } } };
+    const events = [
+      ...newer('same', 'first {answer}', 4),
+      ...newer('other', 'second', 1),
+      generated('lists', 'q0-c0', '- a point'),
+      opened('lists', 1, { set: 'lists', predicate: 'list', subject: { run: 'f', tier: 2 } }),
+    ];
+    const { ledger } = await studyOf(unlock, events, { cells, instrument: { rubric: sha256('first {answer}') } });
+
+    expect(await studyVerdict(ledger, 's', { instrument: { judgeModel: 'newer' } })).toMatchObject({
+      instrument: { judgeModel: 'newer' },
+      cells: [{ M: 0.4 }, { M: 1 }],
+    });
   });
 
   it('passes over a read of a checkpoint that a resume replaced', async () => {

@@ -1,0 +1,115 @@
+import { suggestion } from '../../events/nearest';
+import type { InstrumentSpec } from '../../events/plan';
+import { blocking, command, type Finding, shellWords, warning } from '../finding';
+import { instrumentDifferences } from '../read/compare';
+import type { ReadSummary } from '../read/read.summary';
+import { judgeCommand, likenessRemedy } from '../read/remedies';
+import type { Checkpoint } from '../run/run.summary';
+import type { Evidence } from './evidence';
+import type { ReadFinder } from './read-finder';
+
+const AMEND = command`plan FILE --reason TEXT`;
+
+/** Where a cell wants one read. */
+interface Place {
+  name: string;
+  /** There is no verdict without it. */
+  isNeeded?: boolean;
+  /** The plan's field for the instrument of this place. */
+  field?: 'instrument' | 'secondInstrument';
+  /** Writes the line that names one read for it, where a cell has such a line. */
+  pin?: (read: string) => string;
+}
+
+/** Nothing unless several reads fit the place. */
+export function several(reads: ReadSummary[], { name, isNeeded, field = 'instrument', pin }: Place): Finding[] {
+  if (reads.length < 2) return [];
+  const original = reads.find(({ rejudges }) => rejudges === null) ?? reads[0]!;
+  const { rubric, judgeModel, maxTokens } = original.instrument ?? {};
+  const varies = (part: 'rubric' | 'judgeModel' | 'maxTokens'): boolean =>
+    reads.some(({ instrument }) => instrument?.[part] !== original.instrument?.[part]);
+  const parts = [
+    rubric && varies('rubric') && `rubric: "${rubric.slice(0, 12)}"`,
+    varies('judgeModel') && `judgeModel: ${JSON.stringify(judgeModel)}`,
+    // A budget in the instrument would also rule out the cell's other reads that had another.
+    !pin && maxTokens && varies('maxTokens') && `maxTokens: ${maxTokens}`,
+  ].filter(Boolean);
+  const line = parts.length > 0 ? `${field}: { ${parts.join(', ')} }` : pin?.(JSON.stringify(original.id));
+  const remedy = line
+    ? `To go on with ${original.id}, put ${line} in the ${parts.length > 0 ? 'plan' : 'cell'}: ${AMEND}`
+    : `Name what tells them apart, such as the context, in the plan: ${AMEND}`;
+  const message = `Several reads fit ${name}: ${reads.map(({ id }) => id).join(', ')}.`;
+  return [(isNeeded ? blocking : warning)('read_ambiguous', message, remedy)];
+}
+
+export const missingBase = (run: string): Finding =>
+  blocking('read_missing', `Run ${run} has no one scored base read.`, `Name it as "base" in the plan: ${AMEND}`);
+
+export function missingRead(
+  run: string,
+  step: number | undefined,
+  { evidence, finder, instrument }: { evidence: Evidence; finder: ReadFinder; instrument?: InstrumentSpec },
+): Finding {
+  const missing = (message: string, remedy: string): Finding => blocking('read_missing', message, remedy);
+  const [original] = instrument ? finder.tier2(run, step) : [];
+  if (original) {
+    const { rubric, judgeModel = original.instrument?.judgeModel ?? 'MODEL' } = instrument!;
+    return missing(
+      `Read ${original.id} has not been judged under that instrument.`,
+      rubric === undefined || original.instrument?.rubric?.startsWith(rubric)
+        ? command`rejudge ${original.id} --model ${judgeModel}`
+        : command`rejudge ${original.id} --rubric FILE --model ${judgeModel}`,
+    );
+  }
+  const pinned = finder.pinOf(run);
+  if (pinned !== undefined) {
+    const cause = evidence.reads.has(pinned) ? 'it is a Tier-1 read' : 'the ledger has no such read';
+    return missing(`The plan names ${pinned} for run ${run}, but ${cause}.`, `Take it, or mend the plan: ${AMEND}`);
+  }
+  if (!evidence.knownRuns.includes(run)) {
+    return missing(
+      `The ledger has no run "${run}".${suggestion(run, evidence.knownRuns)}`,
+      `Train it, or mend the plan: ${AMEND}`,
+    );
+  }
+  const context = finder.contextOf(run);
+  const atStep = step === undefined ? '' : ` at its selected step, ${step},`;
+  const inContext = context === undefined ? '' : ` in context ${context}`;
+  const subject = shellWords`--run ${run} --step ${step ?? 'STEP'} --tier 2`;
+  return missing(
+    `Run ${run} has no Tier-2 read${atStep}${inContext} under the plan's instrument.`,
+    `Sample that checkpoint into SET, and judge it: ${judgeCommand('SET', `${run}.tier2`, finder.anyTier2())} ${subject}`,
+  );
+}
+
+/** Nothing where the two were measured alike. `so` says what follows if they were not. */
+export function unlikeReads(code: string, read: ReadSummary, like: ReadSummary, so: string): Finding[] {
+  const unlike = instrumentDifferences(like, read).join(', ');
+  const message = `Reads ${like.id} and ${read.id} differ in ${unlike}, so ${so}.`;
+  return unlike ? [warning(code, message, likenessRemedy(read, like))] : [];
+}
+
+/** A read's subject is only a label. Where its completions name their weights, those must be the subject's. */
+export function wrongCheckpoint({ id, set, subject }: ReadSummary, { sets, runs }: Evidence): Finding[] {
+  const { run, step } = subject ?? {};
+  if (set === null || run === undefined) return [];
+  const isClaimed = (hash: string): boolean =>
+    !!runs.get(run)?.checkpoints.some((saved) => saved.sha256 === hash && (step ?? saved.step) === saved.step);
+  const others = new Set([...(sets.get(set)?.checkpoints ?? [])].filter((hash) => !isClaimed(hash)));
+  const isSampled = ({ sha256 }: Checkpoint): boolean => others.has(sha256);
+  for (const { id: owner, checkpoints, supersededCheckpoints } of others.size > 0 ? runs.values() : []) {
+    const standing = checkpoints.find(isSampled);
+    const sampled = standing ?? supersededCheckpoints.find(isSampled);
+    if (!sampled) continue;
+    const source = `step ${sampled.step} of ${owner}${standing ? '' : ', as it was before a resume replaced it'}`;
+    const claim = step === undefined ? run : `step ${step} of ${run}`;
+    return [
+      blocking(
+        'checkpoint_mismatch',
+        `Read ${id} stands for ${claim}, but its completions came from ${source}.`,
+        `Sample the right checkpoint into a new set. ${command`lineage ${`set:${set}`}`} shows where these came from.`,
+      ),
+    ];
+  }
+  return [];
+}
