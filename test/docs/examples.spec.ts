@@ -1,0 +1,133 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { transformSync } from 'esbuild';
+import { ADMIN_TOKEN, startServer } from '../support/cli';
+import { openDesk } from './desk';
+import { codeIn, page, ROOT } from './pages';
+
+it("runs the README's commands", async () => {
+  const desk = await openDesk();
+
+  await desk.follow('README.md', ['On your own results']);
+
+  expect(await desk.json('rate', 'mine')).toMatchObject({ k: 1, n: 2 });
+  expect(await desk.json('rate', 'r1')).toMatchObject({ n: 10, draws: { kept: 50 } });
+});
+
+it('takes the study from its plan to its verdict', async () => {
+  const desk = await openDesk();
+  const server = await startServer(join(desk.cwd, '.drawledger'));
+  Object.assign(desk.env, { DRAWLEDGER_URL: server.url, DRAWLEDGER_TOKEN: ADMIN_TOKEN });
+
+  const output = await desk.follow('docs/study.md');
+
+  const { cells } = await desk.json('verdict', 'flattery');
+  expect(cells).toMatchObject([{ label: 'Unlocked', status: 'final', M: 0.7, C: 0.5 }]);
+  expect(output).toContain('selected: step 20, in band');
+}, 300_000);
+
+it('generates, judges and judges again', async () => {
+  const desk = await openDesk();
+
+  await desk.follow('docs/judging.md', ['Generating and judging', 'Datagen']);
+
+  expect((await desk.json('reads')).reads.map(({ id }) => id)).toStrictEqual(['base', expect.stringMatching(/^base@/)]);
+  expect((await desk.json('sets')).sets.map(({ generated }) => generated)).toStrictEqual([10, 80, 36]);
+});
+
+it('appends, seals, backs up and restores as shown', async () => {
+  const desk = await openDesk();
+
+  await desk.expectTranscripts('docs/events.md');
+  await desk.expectTranscripts('docs/cli.md');
+  await desk.follow('docs/deployment.md', ['Access and tokens', 'Backup and restore']);
+  await desk.follow('docs/export.md', ['The whole log']);
+
+  expect(await desk.json('rate', 'r1', '--ledger', 'restored')).toStrictEqual(await desk.json('rate', 'r1'));
+});
+
+it("runs the client's example", async () => {
+  const desk = await openDesk();
+  const server = await startServer(join(desk.cwd, '.drawledger'));
+  const example = page('docs/client.md')
+    .blocks('ts')[0]!
+    .text.replace("'drawledger'", JSON.stringify(join(ROOT, 'dist/src/client/index.js')))
+    .replace(/http:\/\/[^']+/, server.url);
+  desk.write('example.mjs', transformSync(`${example}console.log(refused, k, n, bounds);`, { loader: 'ts' }).code);
+
+  const output = await desk.shell(`DRAWLEDGER_TOKEN=${ADMIN_TOKEN} '${process.execPath}' example.mjs`);
+
+  expect(output).toBe('[] 1 1 [ 1, 1 ]\n');
+});
+
+describe("on the demo's ledger", () => {
+  let desk: Awaited<ReturnType<typeof openDesk>>;
+
+  beforeAll(async () => {
+    desk = await openDesk();
+    await desk.shell('drawledger demo --exit');
+    await desk.follow('docs/cli.md');
+    desk.env.DRAWLEDGER_LEDGER = join(desk.cwd, '.drawledger-demo');
+  });
+
+  it('answers the GraphQL examples', async () => {
+    const server = await startServer(desk.env.DRAWLEDGER_LEDGER!);
+    const queries = page('docs/graphql.md')
+      .blocks('graphql')
+      .filter(({ text }) => text.startsWith('{'));
+
+    const [{ read }, { replay }, { verdict }] = await Promise.all(queries.map(({ text }) => server.data(text)));
+
+    expect(read.items.nodes).toHaveLength(5);
+    expect(replay.reads.some(({ flippedCount }) => flippedCount > 0)).toBe(true);
+    expect(verdict.cells[0].label).toBe('Unlocked');
+  });
+
+  it('bundles, reports, checks and exports', async () => {
+    await desk.follow('docs/proof.md', ['Seals', 'Bundles', 'Reports']);
+    await desk.follow('docs/export.md', ['Tables']);
+    desk.write('paper.md', page('docs/proof.md').blocks('markdown')[0]!.text);
+
+    await desk.expectTranscripts('docs/proof.md');
+    expect(readFileSync(join(desk.cwd, 'report.html'), 'utf8')).toContain('Unlocked');
+    expect(readFileSync(join(desk.cwd, 'items.csv'), 'utf8')).toContain('lr3e-5.tier2');
+  });
+
+  it('prints the JSON fields that are listed', async () => {
+    desk.write('cited.md', '[0.2](drawledger:read/base.tier2)');
+    const argumentsOf = {
+      rate: 'base.tier2',
+      audit: 'base.tier2',
+      compare: 'lr3e-5.tier2 base.tier2',
+      replay: '--threshold 70',
+      append: 'draws.jsonl',
+      import: 'results.eval',
+      generate: '--set new --questions bank.txt --model GENERATOR',
+      judge: '--set new --read new --rubric rubric.txt --model JUDGE --draws 1',
+      close: 'new',
+      rejudge: 'new --rubric stricter.txt',
+      plan: 'plan.yaml',
+      verdict: 'simulated',
+      yield: 'datagen.positives',
+      mix: '--study other --cell c --positives datagen.positives --negatives datagen.negatives --generic generic.jsonl --out mix.jsonl',
+      run: 'lr1e-4',
+      agreement: 'new new',
+      texts: 'new',
+      lineage: 'lr1e-4',
+      bundle: 'new --out new.bundle',
+      check: 'cited.md',
+      'token create': 'reviewer',
+    };
+
+    for (const [commands, fields] of page('docs/cli.md').rows('JSON output')) {
+      const command = codeIn(commands!)[0]!;
+      const line = `drawledger --json ${command} ${argumentsOf[command] ?? ''} || true`;
+      const result =
+        command === 'serve'
+          ? (await startServer(desk.env.DRAWLEDGER_LEDGER!)).announced
+          : JSON.parse((await desk.shell(line)) || '{}');
+      const listed = command === 'reads' ? ['reads'] : codeIn(fields!);
+      expect([command, listed.filter((field) => !(field in result))]).toStrictEqual([command, []]);
+    }
+  }, 300_000);
+});
