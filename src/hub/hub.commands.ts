@@ -69,13 +69,16 @@ function repoOf({ repo, repoType, run, study }: PlaceOptions): HubRepo {
 async function uploadAction(options: UploadOptions, path: string): Promise<void> {
   const repo = repoOf(options);
   const { checkpointAt, mixAt } = await import('./artifact');
-  const { assertRecorded, pinEvent } = await import('./pins');
+  const { assertRecorded, pinEvent, recordedAt, recordedIn } = await import('./pins');
   const { upload } = await import('./upload');
   const access = (await import('./hub-access')).hubAccess(note);
   const client = options.url && new (await import('../client')).LedgerClient({ url: options.url });
   const { run, study } = options;
   const artifact = await (run ? checkpointAt(path, run, options.withOptimizer) : mixAt(path, study!));
-  if (!client) await withLedger(options.ledger, {}, (ledger) => assertRecorded(ledger, options, artifact.sha256, path));
+  const recorded = client
+    ? await recordedAt(client, options)
+    : await withLedger(options.ledger, {}, (ledger) => recordedIn(ledger, options));
+  assertRecorded(recorded, options, artifact.sha256, path);
 
   note(`Sending ${counted(artifact.files.length, 'file')} to ${repo.name}.`);
   const pin = await upload(access, artifact, {

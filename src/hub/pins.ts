@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { isLedgerError, LedgerError } from '../../events/errors';
 import type { CheckpointUploaded, MixUploaded } from '../../events/upload.events';
 import { summariseRun } from '../../projections/run/run.summary';
+import type { LedgerClient } from '../client';
 import type { Ledger } from '../ledger/ledger';
 import { isWeights } from '../sidecar/checkpoint';
 import type { Artifact } from './artifact';
@@ -29,18 +30,28 @@ export const pinEvent = ({ run, study }: Owner, { sha256, repo, repoType, commit
   ...{ sha256, repo, repoType, commit, files },
 });
 
-/** A pin that leads to no recorded checkpoint or mix would vouch for the wrong files. */
-export async function assertRecorded(
-  ledger: Ledger,
-  { run, study }: Owner,
-  sha256: string,
-  path: string,
-): Promise<void> {
-  const known =
+type Hashed = { sha256: string };
+
+/** The owner's checkpoints or mixes, in a ledger that is open here. */
+export const recordedIn = async (ledger: Ledger, { run, study }: Owner): Promise<Hashed[]> =>
+  run === undefined
+    ? (await ledger.loadExisting('study', study!)).state.mixes
+    : (await ledger.loadExisting('run', run)).state.checkpoints.map(({ event }) => event);
+
+/** The same, from a server. */
+export async function recordedAt(client: LedgerClient, { run, study }: Owner): Promise<Hashed[]> {
+  const lists =
     run === undefined
-      ? (await ledger.loadExisting('study', study!)).state.mixes
-      : (await ledger.loadExisting('run', run)).state.checkpoints.map(({ event }) => event);
-  if (known.some((each) => each.sha256 === sha256)) return;
+      ? 'study(id: $id) { mixes { sha256 } }'
+      : 'run(id: $id) { checkpoints { sha256 } supersededCheckpoints { sha256 } }';
+  const query = `query ($id: String!) { owner: ${lists} }`;
+  const { owner } = await client.graphql<{ owner: Record<string, Hashed[]> }>(query, { id: run ?? study });
+  return Object.values(owner).flat();
+}
+
+/** A pin that leads to no recorded checkpoint or mix would vouch for the wrong files. */
+export function assertRecorded(recorded: Hashed[], { run, study }: Owner, sha256: string, path: string): void {
+  if (recorded.some((each) => each.sha256 === sha256)) return;
   const what = run === undefined ? `a mix of the study ${study}` : `a checkpoint of the run ${run}`;
   throw new LedgerError('refused', `${path} is not ${what}: none has the hash ${sha256}.`);
 }

@@ -97,12 +97,21 @@ it('waits out a short rate limit', async () => {
   expect(await upload()).toMatchObject({ status: 0, stderr: expect.stringContaining('Waiting') });
 });
 
-it('records the pin through a server', async () => {
-  const { upload, pins, location } = await setUp();
-  const { url } = await startServer(location);
+it('records the pin through a server, which must know the files', async () => {
+  const { hub, run, upload, pins, location, folder } = await setUp();
+  const through = ['--url', (await startServer(location)).url, '--ledger', scratchFolder()];
+  const env = { DRAWLEDGER_TOKEN: ADMIN_TOKEN };
 
-  await upload(['--url', url, '--ledger', scratchFolder()], { DRAWLEDGER_TOKEN: ADMIN_TOKEN });
+  await upload(through, env);
+  const mix = await run(
+    ['upload', scratchFile('mix.jsonl', MIX), '--study', 's', '--repo', 'me/mixes', ...through],
+    env,
+  );
+  const requests = hub.requests.length;
+  writeFiles(folder, { 'adapter_model.safetensors': 'other weights' });
 
+  expect(await upload(through, env)).toMatchObject({ status: 1, stderr: expect.stringContaining('not a checkpoint') });
+  expect([mix.status, hub.requests.length]).toStrictEqual([0, requests]);
   expect(await pins()).toHaveLength(1);
 });
 
