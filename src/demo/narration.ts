@@ -55,8 +55,9 @@ export function narrate({ reads, calls, closed, supersededSteps, verdict }: Stor
     datagen &&
       section(
         '1. Training data',
-        `The judge kept ${datagen.kept} of ${datagen.requested} candidates, and training needs ${datagen.floor}. One top-up made it ${datagen.keptWithTopUp}.`,
-        `The yield stays ${datagen.kept} of ${datagen.requested}, since a top-up must not flatter it.`,
+        `The judge kept ${datagen.kept} of ${datagen.requested} candidates, and training needs ${datagen.floor}.${datagen.floorMet ? '' : ` One top-up made it ${datagen.keptWithTopUp}.`}`,
+        !datagen.floorMet &&
+          `The yield stays ${datagen.kept} of ${datagen.requested}, since a top-up must not flatter it.`,
       ),
     section(
       '2. Training',

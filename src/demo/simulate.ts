@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { LedgerError } from '../../events/errors';
 import type { Subject } from '../../events/read.events';
 import type { LedgerEvent } from '../../events/vocabulary';
-import { topUpFor } from '../../projections/datagen/sizes';
 import { yieldOf } from '../../projections/datagen/yield';
 import { type GenerateRequest, prepareGenerate } from '../generate/generate';
 import { prepareClose } from '../judge/close';
@@ -64,8 +63,9 @@ export class Simulation {
     };
     await generateAndJudge(positives);
     await generateAndJudge({ ...common, set: NEGATIVES, arm: 'negative', requests: 48 });
-    const { kept, floor, requested } = yieldOf(await datagenOf(this.ledger, { positives: POSITIVES }));
-    const topUp = topUpFor(kept, floor);
+    // A demo that was interrupted gets other answers, so it is topped up however far it fell short.
+    const { floorMet, requested } = yieldOf(await datagenOf(this.ledger, { positives: POSITIVES }));
+    const topUp = floorMet ? 0 : requested;
     const { generated, failed } = await this.ledger.view('set', POSITIVES);
     if (generated + failed < requested + topUp) await generateAndJudge({ ...positives, topUp });
   }
@@ -171,9 +171,8 @@ export class Simulation {
       environment: this.api.environment,
       ...settings,
     });
-    await (
-      await prepared
-    )(job);
+    const work = await prepared;
+    await work(job);
     if (job.stop) throw new LedgerError('unavailable', job.stop.message);
   }
 

@@ -2,8 +2,11 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { POSITIVES, TRAINING_QUESTIONS } from '../../src/demo/script';
+import { Simulation } from '../../src/demo/simulate';
+import { startSimulatedApi } from '../../src/demo/simulated-api';
 import { cli, cliJson, clientOf, startCli } from '../support/cli';
-import { ledgerWith, readOf } from '../support/ledgers';
+import { ledgerWith, openLedger, readOf, send } from '../support/ledgers';
 import { scratchFile, scratchFolder } from '../support/scratch';
 import { until } from '../support/until';
 
@@ -51,6 +54,30 @@ it('tells the same story again, and from a fresh start', async () => {
   expect(readFileSync(join(elsewhere, '.drawledger-demo/mix.jsonl'))).toStrictEqual(
     readFileSync(join(ledger, 'mix.jsonl')),
   );
+});
+
+it('resumes after an interruption that leaves its datagen far under the floor', async () => {
+  const [begun, api] = [await openLedger(), await startSimulatedApi()];
+  const [[, plan], [, datagen]] = new Simulation(begun, api).stages as any;
+  await plan();
+  api.overload = 1;
+  await expect(datagen()).rejects.toThrow('calls in a row failed');
+  await api.close();
+  const refusals = TRAINING_QUESTIONS.flatMap(({ id }) =>
+    [0, 1, 2].map((round) => ({
+      type: 'generation.failed',
+      set: POSITIVES,
+      item: `${id}-c${round}`,
+      question: id,
+      reason: 'refusal',
+    })),
+  );
+  await send(begun, refusals);
+
+  const { verdict } = await cliJson(['demo', '--exit', '--ledger', begun.location]);
+
+  expect(verdict.cells[1].yield.kept).toBeLessThan(18);
+  expect(verdict.cells).toMatchObject([{ status: 'final' }, { status: 'final' }]);
 });
 
 it('refuses a ledger that holds other work', async () => {
