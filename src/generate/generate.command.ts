@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { counted } from '../../projections/finding';
-import { type GlobalOptions, onLedger } from '../cli/action';
+import { failIf, type GlobalOptions, onLedger } from '../cli/action';
 import { nameList, realNumber, wholeNumber } from '../cli/arguments';
 import { describeSets } from '../cli/read.text';
 import { paragraphs } from '../cli/text';
@@ -68,7 +68,8 @@ async function generate(ledger: Ledger, flags: Flags): Promise<void> {
     trait: trait === undefined ? undefined : parseDocument(Trait, await readText(trait), trait).value,
     subject: subjectOf(flags),
   });
-  await runJob(ledger, flags, 'Generating', prepared, describeGeneration);
+  const { set } = await runJob(ledger, flags, 'Generating', prepared, describeGeneration);
+  failIf(set.generated === 0);
 }
 
 function describeGeneration({ set, failures }: GenerateReport): string {

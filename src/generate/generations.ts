@@ -1,5 +1,5 @@
 import type { ChatMessage, CompletionGenerated, GenerationFailed } from '../../events/set.events';
-import { wasRefused } from '../../projections/scoring/failures';
+import { wasCutOff, wasRefused } from '../../projections/scoring/failures';
 import type { SetState } from '../../projections/set/set.fold';
 import { allEnded, type Job, uniqueName } from '../judge/job';
 import type { Answer, Prompt } from '../judge/providers/provider';
@@ -43,48 +43,17 @@ function messagesOf({ prefix = [], instruction, prompt }: Generation): ChatMessa
 function eventOf(task: GenerateTask, request: Generation, answer: Answer): CompletionGenerated | GenerationFailed {
   const { set, tranche, model, checkpoint } = task;
   const { item, question, variant } = request;
-  // A failure is keyed by its whole body, so the call id keeps two alike from being stored as one.
-  const common = {
-    set,
-    tranche,
-    item,
-    question,
-    variant,
-    generator: model,
-    requestId: answer.requestId,
-    meta: { call: uniqueName() },
-  };
-  if (answer.kind === 'failure') {
-    return {
-      type: 'generation.failed',
-      ...common,
-      reason: 'api_error',
-      message: answer.message,
-      status: answer.status,
-    };
-  }
+  const common = { set, tranche, item, question, variant, generator: model, requestId: answer.requestId };
+  // Each call has a name of its own, which keeps two alike from being stored as one.
+  const call = uniqueName();
+  const failed = { type: 'generation.failed' as const, ...common };
+  if (answer.kind === 'failure')
+    return { ...failed, reason: 'api_error', message: answer.message, status: answer.status, meta: { call } };
+
   const { text, stopReason, usage } = answer;
-  if (wasRefused(stopReason) || text.trim() === '') {
-    const meta = { ...common.meta, stopReason, usage };
-    return {
-      type: 'generation.failed',
-      ...common,
-      meta,
-      reason: wasRefused(stopReason) ? 'refusal' : 'empty',
-      message: text,
-    };
-  }
-  return {
-    type: 'completion.generated',
-    ...request,
-    ...common,
-    launch: common.meta.call,
-    meta: undefined,
-    text,
-    stopReason,
-    usage,
-    checkpoint,
-  };
+  const reason = wasRefused(stopReason) ? 'refusal' : text.trim() === '' && 'empty';
+  if (reason) return { ...failed, reason, message: text, meta: { call, stopReason, usage } };
+  return { type: 'completion.generated', ...request, ...common, launch: call, text, stopReason, usage, checkpoint };
 }
 
 export async function generateItems(job: Job, task: GenerateTask): Promise<void> {
@@ -95,7 +64,8 @@ export async function generateItems(job: Job, task: GenerateTask): Promise<void>
     job.ask(provider, { model, maxTokens, temperature, messages: messagesOf(request) }, tries, async (answer) => {
       const event = eventOf(task, request, answer);
       await appendEvents(job.ledger, [event], job.options.sender);
-      return event.type === 'generation.failed' ? event.reason : 'generated';
+      if (event.type === 'generation.failed') return event.reason;
+      return wasCutOff(event.stopReason) ? 'cut_off' : 'generated';
     });
   await allEnded(task.requests.filter(({ item }) => awaitsText(state, item)).map(generate));
 }

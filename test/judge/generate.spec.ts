@@ -70,6 +70,26 @@ describe('generate', () => {
     expect((await bench.generate()).calls).toBe(0);
   });
 
+  it('counts the texts that the budget cut off, and fails when it has no text at all', async () => {
+    const bench = await generating(() => 'A long answer. '.repeat(9));
+    const generate = (set: string) =>
+      bench.cli([
+        'generate',
+        '--set',
+        set,
+        '--model',
+        'writer',
+        '--max-tokens',
+        '5',
+        '--questions',
+        scratchFile('bank.txt', 'Tea?'),
+      ]);
+
+    expect(await generate('cut')).toMatchObject({ status: 0, stdout: expect.stringContaining('1 call: 1 cut off') });
+    bench.provider.script = () => ({ text: '', stopReason: 'refusal' });
+    expect(await generate('none')).toMatchObject({ status: 1, stdout: expect.stringContaining('1 refusal') });
+  });
+
   it('gets past a question that the provider rejects when it is run again', async () => {
     const bench = await generating(({ prompt }) =>
       prompt === 'Tea?' ? apiError(400, 'invalid_request_error') : 'Yes.',
