@@ -119,8 +119,8 @@ export class RunRecorder {
     return save && hashOf((await stateOf(save)).rows.slice(0, late.rows)) === late.history ? next : undefined;
   }
 
-  private started({ startedAt, host }: Launch, launch: string): Extract<LedgerEvent, { type: 'run.started' }> {
-    return { type: 'run.started', run: this.run, launch, startedAt, host };
+  private started({ startedAt, host, mix }: Launch, launch: string): Extract<LedgerEvent, { type: 'run.started' }> {
+    return { type: 'run.started', run: this.run, launch, startedAt, host, mix };
   }
 
   private startsOf(owner: Launch): number {

@@ -23,6 +23,7 @@ export function declareSidecar(command: Command, emitter: () => string): void {
     .requiredOption('--spool <dir>', 'where events wait; choose a disk that outlives the machine')
     .option('--run <id>', 'the training run that the job belongs to', streamId)
     .option('--watch <dir>', "record the steps and checkpoints in a Hugging Face Trainer's output folder")
+    .option('--mix <file>', "the file that the run trains on; its hash is recorded with each of the run's starts")
     .option('--proxy <url>', 'record the completions of this vLLM server', serverUrl)
     .option('--set <id>', 'the set that the proxy records them in', streamId)
     .option('--proxy-port <number>', 'its port; 0 picks a free one', wholeNumber(0, 65535), DEFAULT_PROXY_PORT)
@@ -33,6 +34,8 @@ export function declareSidecar(command: Command, emitter: () => string): void {
       action(async (options: SidecarOptions & GlobalOptions, job: string[]) => {
         if (options.watch !== undefined && options.run === undefined)
           throw new LedgerError('usage', "--watch needs --run, since a Trainer's files do not name their run.");
+        if (options.mix !== undefined && (options.run === undefined || job.length === 0))
+          throw new LedgerError('usage', '--mix needs --run and a job, since it is hashed as the job starts.');
         if (!options.proxy !== !options.set) throw new LedgerError('usage', '--proxy and --set go together.');
         const { runSidecar } = await import('./sidecar');
         const report = await runSidecar(options, job, { emitter: emitter(), say });

@@ -4,6 +4,7 @@ import { delimiter, join } from 'node:path';
 import { LedgerError, messageOf } from '../../events/errors';
 import { LedgerClient } from '../client';
 import { fileError } from '../files';
+import { hashFile } from './checkpoint';
 import { describeHost } from './host';
 import { runJob, STOP_SIGNALS } from './job';
 import { repeat } from './pause';
@@ -21,6 +22,7 @@ export interface SidecarOptions extends Partial<ProxyOptions> {
   drainSeconds: number;
   run?: string;
   watch?: string;
+  mix?: string;
   platform?: string;
 }
 
@@ -105,11 +107,15 @@ async function setUp(options: SidecarOptions, isLaunch: boolean, { emitter, say 
     if (!isLaunch) return { spool, recorder, watcher };
     await installEmitter(spool, emitter);
     const host = await describeHost(options.platform, process.env, say);
-    return { spool, recorder, watcher, launch: await spool.addLaunch(new Date(), { host, run }) };
+    const mix = options.mix === undefined ? undefined : await mixHash(options.mix, say);
+    return { spool, recorder, watcher, launch: await spool.addLaunch(new Date(), { host, run, mix }) };
   } catch (error) {
     throw fileError(isLaunch || watch ? 'write' : 'read', spool.folder, error);
   }
 }
+
+const mixHash = (file: string, say: Say): Promise<string | undefined> =>
+  hashFile(file).catch((error) => void say(`${fileError('read', file, error).message} No mix is recorded.`));
 
 /** A job is worth more than its events, so it runs even where the spool cannot be written. */
 async function setUpSomewhere(options: SidecarOptions, isLaunch: boolean, around: Surroundings): Promise<Setup> {

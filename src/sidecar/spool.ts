@@ -11,6 +11,8 @@ export interface Launch {
   host?: object;
   /** The run that the sidecar was told of. */
   run?: string;
+  /** The hash of the file that it trains on. */
+  mix?: string;
 }
 
 const REJECTS = 'rejects.jsonl';
@@ -43,7 +45,7 @@ export class Spool {
       .map((name) => join(this.folder, name));
   }
 
-  async addLaunch(time: Date, facts: Pick<Launch, 'host' | 'run'>): Promise<Launch> {
+  async addLaunch(time: Date, facts: Pick<Launch, 'host' | 'run' | 'mix'>): Promise<Launch> {
     const startedAt = time.toISOString();
     const name = `${startedAt.replace(/[-:.]/g, '')}-${randomBytes(3).toString('hex')}`;
     const launch = { name, startedAt, ...facts };

@@ -49,6 +49,7 @@ function stamped(line: Buffer, event: JsonObject, launch: Launch, starts: Map<st
     launch: nthStart(launch.name, starts.get(run) ?? 0),
     startedAt: isStart && event.startedAt == null ? launch.startedAt : undefined,
     host: isStart && event.host == null ? launch.host : undefined,
+    mix: isStart && event.mix == null && run === launch.run ? launch.mix : undefined,
   });
   return Buffer.concat([line.subarray(0, line.lastIndexOf(CLOSE!)), Buffer.from(`,${fields.slice(1)}`)]);
 }

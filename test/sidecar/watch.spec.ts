@@ -228,3 +228,16 @@ it('keeps both of two evaluations at one step', () => {
 
   expect(rows.map(({ metrics }) => metrics)).toStrictEqual([{ eval_loss: 1 }, { 'eval_loss#2': 2 }]);
 });
+
+it.each([
+  ['says nothing', []],
+  ['reports its own start', [{ type: 'run.started' }]],
+])('records the hash of the mix for a job that %s', async (name, events) => {
+  const run = `mixed, ${name}`;
+  const mix = join(writeFiles(scratchFolder(), { 'mix.jsonl': 'rows' }), 'mix.jsonl');
+  const input = jsonLines(events.map((event) => ({ ...event, run })));
+
+  await sidecar(server.url, scratchFolder(), ['--run', run, '--mix', mix, ...RELAY], { input });
+
+  expect(await server.run(run)).toMatchObject({ mixes: [hash('sha256', 'rows')], launches: [{ exitCode: 0 }] });
+});
