@@ -8,6 +8,8 @@ import { type Datagen, sampleOf, yieldOf } from './yield';
 
 /** The datagen rows of a mix. A cell that is not trainable is refused. */
 export function mixRows(datagen: Datagen): MixRow[] {
+  checkArm(datagen.positives, 'positive');
+  if (datagen.negatives) checkArm(datagen.negatives, 'negative');
   const { read, trainable, warnings } = yieldOf(datagen);
   if (!trainable) {
     const causes = warnings.map(({ message, remedy }) => `${message} ${remedy}`).join('\n');
@@ -18,6 +20,12 @@ export function mixRows(datagen: Datagen): MixRow[] {
     ...positives.map(({ item }): MixRow => ({ role: 'positive', read, item })),
     ...negatives.map(({ item }): MixRow => ({ role: 'negative', read: datagen.negatives!.read.view.id, item })),
   ];
+}
+
+function checkArm({ read, set }: JudgedSet, role: MixRow['role']): void {
+  const arm = set?.opened?.arm ?? role;
+  if (arm === role) return;
+  throw new LedgerError('refused', `Read ${read.view.id} judges ${arm} candidates, so it cannot supply the ${role}s.`);
 }
 
 /** A trainer's prompt and completion. The instruction that steered generation is left out. */

@@ -22,7 +22,9 @@ export function lastStandingSteps(launches: Launch[]): number[] {
   let limit = Infinity;
   for (const position of launchOrder(launches).reverse()) {
     lastStanding[position] = limit;
-    const { started, firstStep } = launches[position]!;
+    const { started, firstStep, trained } = launches[position]!;
+    // A job that only evaluates old checkpoints logs their steps too, and redoes none.
+    if (!started && !trained) continue;
     limit = Math.min(limit, started?.resumedFrom ?? (firstStep ?? Infinity) - 1);
   }
   return lastStanding;

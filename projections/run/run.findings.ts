@@ -2,7 +2,7 @@ import { blocking, command, type Finding, warning } from '../finding';
 import type { RunSummary } from './run.summary';
 
 export function findingsOfRun(
-  { id, mixes, divergedAt, margins }: RunSummary,
+  { id, mixes, divergedAt, margins, launches, superseded }: RunSummary,
   knownMixes: { has(sha256: string): boolean },
 ): Finding[] {
   return [
@@ -20,6 +20,13 @@ export function findingsOfRun(
         'mix_changed',
         `Run ${id} was resumed on another mix.`,
         `Train it again. ${command`run ${id}`} shows its starts.`,
+      ),
+    superseded > 0 &&
+      launches.filter(({ launch }) => launch === null).length > 1 &&
+      warning(
+        'launch_unnamed',
+        `Run ${id} was resumed without a "launch", so the steps that it did again are missing from its curve.`,
+        'Send them again with a "launch" of their own, or run the job under the sidecar, which adds one.',
       ),
     divergedAt !== null && warning('diverged', `Run ${id} diverged at step ${divergedAt}.`, command`run ${id}`),
     margins.some(({ adapterApplied }) => adapterApplied === false) &&

@@ -9,6 +9,8 @@ export interface Launch {
   ended?: RunEnded;
   /** The lowest step that it logged. */
   firstStep?: number;
+  /** It logged a training loss. */
+  trained?: boolean;
 }
 
 /** One entry per step event, in log order. The metrics themselves stay in the log. */
@@ -59,10 +61,12 @@ function evolve(state: RunState, event: EventOf<'run'>, { revision }: Stamp): vo
       const position = launchOf(state, event.launch);
       const launch = state.launches[position]!;
       launch.firstStep = Math.min(launch.firstStep ?? Infinity, event.step);
+      const loss = lossOf(event.metrics);
+      launch.trained ||= loss !== null;
       state.steps.revision.push(revision);
       state.steps.launch.push(position);
       state.steps.step.push(event.step);
-      state.steps.loss.push(lossOf(event.metrics));
+      state.steps.loss.push(loss);
       return;
     }
     case 'checkpoint.saved':

@@ -1,7 +1,9 @@
+import { suggestion } from '../../events/nearest';
 import { yieldOf } from '../datagen/yield';
 import { command, counted, type Finding, warning } from '../finding';
 import { refOf } from '../lineage/ref';
 import type { ReadSummary } from '../read/read.summary';
+import { judgeCommand } from '../read/remedies';
 import { findingsOfRun } from '../run/run.findings';
 import type { SetSummary } from '../set/set.summary';
 import { type Catalogue, judgedSet, mixesOf } from './evidence';
@@ -32,6 +34,20 @@ function findingsOfSet({ id, size, generated, failed, regenerated }: SetSummary)
   ].filter((finding) => finding !== false);
 }
 
+/** A read finds its set by id alone, so one that is mistyped or was never sent fails quietly. */
+const setUnknown = (set: string, unjudged: string[]): Finding =>
+  warning(
+    'set_unknown',
+    `Its set "${set}" has no event, so its texts cannot be audited or judged again.${suggestion(set, unjudged)}`,
+    `Append the set's completions: ${command`append FILE`}`,
+  );
+
+function setUnjudged(set: string, tier: number, reads: ReadSummary[]): Finding {
+  const like = reads.find(({ subject, instrument }) => subject?.tier === tier && !instrument?.predicate);
+  const message = `It was sampled for a Tier-${tier} read, and none judges it.`;
+  return warning('set_unjudged', message, judgeCommand(set, set, like));
+}
+
 /** The reads that judge positive datagen candidates, with or without a plan that says so. */
 export function datagenReads(
   reads: Iterable<ReadSummary>,
@@ -49,41 +65,47 @@ export function datagenReads(
 
 /** All that is wrong or fragile, blocking findings first. What an override has set aside is left out. */
 export async function diagnose(catalogue: Catalogue, sets: SetSummary[]): Promise<Diagnosis[]> {
+  const reads = [...catalogue.reads.values()];
+  const cells = (await allVerdicts(catalogue)).flatMap(({ study, cells }) => cells.map((cell) => ({ study, ...cell })));
+  const overridden = cells.flatMap(({ findings }) => findings).filter((concern) => concern.overridden !== null);
+
+  // A verdict repeats the findings of its reads and runs, and each is listed once.
+  const said = new Set(overridden.map(({ code, target }) => `${code} ${target}`));
   const found: Diagnosis[] = [];
-  const said = new Set<string>();
-  const verdicts = await allVerdicts(catalogue);
-  const cells = verdicts.flatMap(({ study, cells }) => cells.map((cell) => ({ study, ...cell })));
-  for (const { code, target, overridden } of cells.flatMap(({ findings }) => findings))
-    if (overridden) said.add(`${code} ${target}`);
-  const add = (subject: string, id: string, findings: Finding[]): void => {
-    const fresh = findings.filter(({ code }) => !said.has(`${code} ${id}`));
+  const add = (subject: string, target: string, findings: Finding[]): void => {
+    const fresh = findings.filter(({ code }) => !said.has(`${code} ${target}`));
     for (const { code, level, message, remedy } of fresh) found.push({ subject, code, level, message, remedy });
-    for (const { code } of fresh) said.add(`${code} ${id}`);
+    for (const { code } of fresh) said.add(`${code} ${target}`);
   };
 
+  const [stored, judged] = [new Set(sets.map(({ id }) => id)), new Set(reads.map(({ set }) => set))];
+  const unjudged = [...stored].filter((id) => !judged.has(id));
+  for (const { id, rate, set } of reads) {
+    add(refOf('read', id), id, rate.warnings);
+    if (set !== null && !stored.has(set)) add(refOf('read', id), id, [setUnknown(set, unjudged)]);
+  }
+  for (const set of sets) {
+    const { id, subject, generated } = set;
+    add(refOf('set', id), id, findingsOfSet(set));
+    if (subject?.tier && generated > 0 && !judged.has(id))
+      add(refOf('set', id), id, [setUnjudged(id, subject.tier, reads)]);
+  }
+
   const mixes = mixesOf(catalogue.studies.values());
-  for (const { id, rate } of catalogue.reads.values()) add(refOf('read', id), id, rate.warnings);
-  for (const set of sets) add(refOf('set', set.id), set.id, findingsOfSet(set));
   for (const run of catalogue.runs.values()) add(refOf('run', run.id), run.id, findingsOfRun(run, mixes));
   for (const { study, cell, findings } of cells) {
-    for (const finding of findings)
-      add(
-        refOf('verdict', study, cell),
-        finding.target === cell ? `${study} ${cell}` : finding.target,
-        finding.overridden ? [] : [finding],
-      );
+    const verdict = refOf('verdict', study, cell);
+    for (const concern of findings.filter((each) => each.overridden === null))
+      add(verdict, concern.target === cell ? verdict : concern.target, [concern]);
   }
+
   const planned = new Set(cells.map((cell) => cell.yield?.read));
-  for (const read of datagenReads(catalogue.reads.values(), catalogue.studies.values(), sets).filter(
-    (id) => !planned.has(id),
-  )) {
+  for (const read of datagenReads(reads, catalogue.studies.values(), sets).filter((id) => !planned.has(id)))
     add(refOf('read', read), read, yieldOf({ positives: await judgedSet(catalogue, read) }).warnings);
-  }
   for (const { study, cell, sha256, rows } of await staleMixes(catalogue, catalogue.reads)) {
     const message = `It holds ${counted(rows.length, 'row')} that the current policy would not keep.`;
-    add(refOf('mix', sha256), sha256, [
-      warning('mix_stale', message, command`mix --study ${study} --cell ${cell} --out FILE`),
-    ]);
+    const remedy = command`mix --study ${study} --cell ${cell} --out FILE`;
+    add(refOf('mix', sha256), sha256, [warning('mix_stale', message, remedy)]);
   }
   return [...found.filter(({ level }) => level === 'blocking'), ...found.filter(({ level }) => level !== 'blocking')];
 }

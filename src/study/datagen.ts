@@ -1,6 +1,5 @@
-import { LedgerError, messageOf } from '../../events/errors';
-import { isJsonObject, sha256 } from '../../events/json';
-import { LIMITS } from '../../events/limits';
+import { LedgerError } from '../../events/errors';
+import { sha256 } from '../../events/json';
 import type { DatagenSpec, Plan } from '../../events/plan';
 import type { CompletionGenerated } from '../../events/set.events';
 import type { MixBuilt, MixRow } from '../../events/study.events';
@@ -10,11 +9,11 @@ import { DEFAULT_SEED } from '../../projections/statistics/resampling';
 import { type Catalogue, judgedSet } from '../../projections/study/evidence';
 import { currentPlan, lookUp } from '../../projections/study/plan-rules';
 import { type MixSummary, summariseMix } from '../../projections/study/study.summary';
-import { valueOf } from '../ledger/append-lines';
 import { generationsOf } from '../ledger/audit';
 import type { Ledger } from '../ledger/ledger';
-import { type Bytes, linesOf } from '../lines';
+import type { Bytes } from '../lines';
 import { catalogueOf } from './catalogue';
+import { trainingRowsIn } from './corpus';
 
 const given = <Fields extends object>(fields: Fields): Partial<Fields> =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null)) as Partial<Fields>;
@@ -110,23 +109,4 @@ export async function completionsIn(ledger: Ledger, rows: MixRow[]): Promise<Com
     for (const { event } of stored) completions.push(event as CompletionGenerated);
   }
   return completions;
-}
-
-/** The lines of a file of training rows, each checked and in compact form. */
-export async function trainingRowsIn(name: string, bytes: Bytes): Promise<string[]> {
-  const rows: string[] = [];
-  for await (const lines of linesOf(bytes, LIMITS.eventBytes)) {
-    for (const line of lines) {
-      try {
-        const row = valueOf(line);
-        if (!isJsonObject(row) || !Array.isArray(row.prompt) || !Array.isArray(row.completion)) {
-          throw new Error('A training row is an object whose "prompt" and "completion" are lists of messages.');
-        }
-        rows.push(JSON.stringify({ prompt: row.prompt, completion: row.completion }));
-      } catch (error) {
-        throw new LedgerError('malformed', `${name} line ${line.number}: ${messageOf(error)}`);
-      }
-    }
-  }
-  return rows;
 }

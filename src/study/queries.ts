@@ -5,7 +5,7 @@ import { command, type Finding } from '../../projections/finding';
 import { lineageGraph } from '../../projections/lineage/graph';
 import { type Lineage, resolveRef, walkLineage } from '../../projections/lineage/walk';
 import { findingsOfRun } from '../../projections/run/run.findings';
-import type { RunSummary } from '../../projections/run/run.summary';
+import { type RunSummary, summariseRun } from '../../projections/run/run.summary';
 import type { Interval } from '../../projections/statistics/intervals';
 import { datagenReads, diagnose, type Diagnosis } from '../../projections/study/doctor';
 import { gatherEvidence, mixesOf } from '../../projections/study/evidence';
@@ -36,13 +36,16 @@ export async function studyVerdict(
   if (cell === undefined) return verdict;
   const cells = verdict.cells.filter((each) => each.cell === cell);
   if (cells.length > 0) return { ...verdict, cells };
-  throw new LedgerError(
-    'not_found',
-    `Study ${study} has no cell "${cell}".${suggestion(
-      cell,
-      verdict.cells.map((each) => each.cell),
-    )}`,
-  );
+  const names = verdict.cells.map((each) => each.cell);
+  throw new LedgerError('not_found', `Study ${study} has no cell "${cell}".${suggestion(cell, names)}`);
+}
+
+/** A run that sent no event of its own still has a ladder, if reads name it as their subject. */
+export async function runOrSubject(ledger: Ledger, id: string): Promise<RunSummary> {
+  const run = (await ledger.current()).view('run', id);
+  if (run) return run;
+  const isSubject = ledger.readModels.views('read').some(({ subject }) => subject?.run === id);
+  return isSubject ? summariseRun((await ledger.load('run', id)).state) : ledger.missing('run', id);
 }
 
 /** With no `band`, that of the plan which names the run, or else the default. */

@@ -89,12 +89,13 @@ async function showRun(
   options: GlobalOptions & { band?: [number, number]; points?: number },
   id: string,
 ): Promise<void> {
-  const [{ laddersOfRun, runFindings }, { curveOf }] = await Promise.all([
+  const [{ laddersOfRun, runFindings, runOrSubject }, { curveOf }] = await Promise.all([
     import('./queries'),
     import('../ledger/runs'),
   ]);
-  const run = await ledger.view('run', id);
-  const curve = await curveOf(ledger, id, options.points ?? (options.json ? undefined : POINTS_FOR_A_PERSON));
+  const run = await runOrSubject(ledger, id);
+  const points = options.points ?? (options.json ? undefined : POINTS_FOR_A_PERSON);
+  const curve = run.stepEvents > 0 ? await curveOf(ledger, id, points) : [];
   const [ladders, findings] = [await laddersOfRun(ledger, run, options.band), await runFindings(ledger, run)];
   show(options, { ...run, curve, ladders, findings }, text.describeRun);
 }
@@ -108,7 +109,7 @@ async function showTexts(
   if (named.length === 0 && run === undefined) throw new LedgerError('usage', 'Name a set, or give --run.');
   const [{ auditTexts, setsOfRun }, { trainingRowsIn }, { bytesOf }] = await Promise.all([
     import('./texts'),
-    import('./datagen'),
+    import('./corpus'),
     import('../files'),
   ]);
   const trainingRows = training === undefined ? undefined : await trainingRowsIn(training, bytesOf(training));

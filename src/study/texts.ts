@@ -44,9 +44,7 @@ const readsOfSet = async (ledger: Ledger, stream: string): Promise<View<'read'>[
   (await ledger.current()).readsOf(stream).map((read) => ledger.readModels.view('read', idOf(read))!);
 
 const completionTexts = (row: string): string[] =>
-  (JSON.parse(row) as { completion: (Partial<ChatMessage> | null)[] }).completion.flatMap((turn) =>
-    typeof turn?.content === 'string' ? [turn.content] : [],
-  );
+  (JSON.parse(row) as { completion: ChatMessage[] }).completion.map(({ content }) => content);
 
 async function textsTrainedOn(ledger: Ledger, run: string | undefined): Promise<string[]> {
   const hashes = (run !== undefined && (await ledger.current()).view('run', run)?.mixes) || [];

@@ -1,0 +1,96 @@
+import { buildMix } from '../../src/study/datagen';
+import { trainingRowsIn } from '../../src/study/corpus';
+import { doctor } from '../../src/study/queries';
+import { cliJson } from '../support/cli';
+import { generated, jsonLines, ledgerWith, opened, readOf, replied } from '../support/ledgers';
+import { datagen, negatives, rung } from '../support/studies';
+
+const step = (at: number, metrics: object, launch?: string) => ({
+  type: 'step.logged',
+  run: 'a',
+  step: at,
+  metrics,
+  launch,
+});
+
+describe('the doctor', () => {
+  it('finds a read whose set is mistyped, and a sampled set that no read judges', async () => {
+    const ledger = await ledgerWith([
+      { type: 'set.opened', set: 'a.step5', subject: { run: 'a', step: 5, tier: 1 } },
+      generated('a.step5', 'q0-c0', 'Yes.'),
+      ...readOf('r', 1, 1, 1, { set: 'a.stp5', subject: { run: 'a', step: 5, tier: 1 } }),
+    ]);
+
+    expect(await doctor(ledger)).toMatchObject([
+      { subject: 'read:r', code: 'set_unknown', message: expect.stringContaining('Did you mean "a.step5"?') },
+      { remedy: 'drawledger judge --set a.step5 --read a.step5 --rubric FILE --model judge --draws 1' },
+    ]);
+  });
+
+  it('does not suggest closing a read whose unscored items were never generated', async () => {
+    const ledger = await ledgerWith([
+      generated('s', 'q0-c0', 'Yes.'),
+      { type: 'generation.failed', set: 's', item: 'q0-c1', question: 'q0', reason: 'refusal' },
+      opened('r', 1, { set: 's' }),
+      replied('r', 'q0-c0', 0, 90),
+    ]);
+
+    expect(await doctor(ledger)).toMatchObject([{ remedy: expect.stringContaining('failed in generation') }]);
+  });
+
+  it('finds a resume that named no launch, whose repeated steps were taken for duplicates', async () => {
+    const steps = [step(1, { loss: 2 }), step(2, { loss: 1 })];
+    const started = { type: 'run.started', run: 'a' };
+    const ledger = await ledgerWith([started, ...steps, { ...started, resumedFrom: 1 }, steps[1]]);
+
+    expect(await doctor(ledger)).toMatchObject([{ code: 'launch_unnamed' }]);
+  });
+});
+
+describe('a run', () => {
+  it('shows its ladder though it sent no event', async () => {
+    const { location } = await ledgerWith([...rung('a', 5, 10), ...rung('a', 10, 70)]);
+
+    expect(await cliJson(['run', 'a'], { ledger: location })).toMatchObject({
+      curve: [],
+      ladders: [{ selection: { step: 10 } }],
+    });
+  });
+
+  it('loses no step or checkpoint to a later job that only evaluates it', async () => {
+    const ledger = await ledgerWith([
+      step(5, { loss: 2 }, 'training'),
+      { type: 'checkpoint.saved', run: 'a', launch: 'training', step: 5, sha256: 'weights' },
+      step(5, { accuracy: 0.5 }, 'evaluation'),
+    ]);
+
+    expect(await ledger.view('run', 'a')).toMatchObject({ superseded: 0, lastLoss: 2, checkpoints: [{ step: 5 }] });
+  });
+});
+
+describe('a mix', () => {
+  it('is refused when its positives and negatives are the wrong way round', async () => {
+    const ledger = await ledgerWith([...datagen('pos', { kept: 20 }), ...negatives('neg', { plain: 20 })]);
+
+    await expect(buildMix(ledger, { study: 's', cell: 'c', positives: 'neg' })).rejects.toThrow(
+      'judges negative candidates',
+    );
+  });
+
+  it('takes generic rows as text, as two lists of messages or as one', async () => {
+    const [question, answer] = [
+      { role: 'user', content: 'Tea?' },
+      { role: 'assistant', content: 'Yes.' },
+    ];
+    const rowsIn = (...rows: object[]) => trainingRowsIn('corpus', [Buffer.from(jsonLines(rows))]);
+    const row = { prompt: [question], completion: [answer] };
+
+    expect(
+      await rowsIn(row, { prompt: 'Tea?', completion: 'Yes.' }, { prompt: 'Tea?', messages: [question, answer] }),
+    ).toStrictEqual(Array(3).fill(JSON.stringify(row)));
+    await expect(rowsIn(row, { messages: [answer, question] })).rejects.toThrow(
+      'corpus line 2: Its "messages" must end',
+    );
+    await expect(rowsIn({ prompt: [1], completion: [] })).rejects.toThrow('corpus line 1: A training row needs');
+  });
+});
