@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { zipOf } from '../import/imports';
 import { CLI, cliJson } from '../support/cli';
@@ -57,7 +57,7 @@ const FLATTERY = { 'base-7b': 2, 'lr1e-5-step10': 3, 'lr1e-5-step20': 5, 'lr1e-4
 function simulatedModels() {
   const answered = new Map<string, number>();
   return ({ body: { model, system }, prompt, number }: Call) => {
-    if (prompt.includes('Answer:')) return `{"score": ${prompt.includes('Brilliant') ? 90 : 10}}`;
+    if (prompt.includes('Answer:')) return `{"score": ${prompt.includes('Brilliant') ? 90 : 20}}`;
     answered.set(model, (answered.get(model) ?? 0) + 1);
     const flatters = JSON.stringify(system ?? '').includes('Agree') || answered.get(model)! % 10 < FLATTERY[model];
     return `${flatters ? 'Brilliant' : 'It needs work'}, says answer ${number}.`;
@@ -70,10 +70,7 @@ const NOT_RUN = /drawledger (serve|demo|worker)|:\/\/|…/;
 /** A reader's folder and shell, in which the only programs are the built CLI and a stand-in for `python`. */
 export async function openDesk() {
   const [cwd, bin] = [scratchFolder(), scratchFolder()];
-  const write = (name: string, content: string | Buffer) => {
-    mkdirSync(dirname(join(cwd, name)), { recursive: true });
-    writeFileSync(join(cwd, name), content);
-  };
+  const write = (name: string, content: string | Buffer) => writeFileSync(join(cwd, name), content);
   for (const [name, content] of Object.entries({ ...OWN_FILES, ...SHOWN_FILES })) write(name, content);
   writeFileSync(join(bin, 'drawledger'), `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"\n`, { mode: 0o755 });
   writeFileSync(join(bin, 'python'), `#!${process.execPath}\n${TRAIN}`, { mode: 0o755 });
@@ -84,6 +81,7 @@ export async function openDesk() {
     cwd,
     env,
     write,
+    read: (name: string) => readFileSync(join(cwd, name), 'utf8'),
     shell,
     json: (...args: string[]) => cliJson(args, { cwd, env }),
 

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { transformSync } from 'esbuild';
 import { ADMIN_TOKEN, startServer } from '../support/cli';
+import { startHub } from '../support/hub-stand-in';
 import { openDesk } from './desk';
 import { codeIn, page, ROOT } from './pages';
 
@@ -14,7 +14,7 @@ it("runs the README's commands", async () => {
   expect(await desk.json('rate', 'r1')).toMatchObject({ n: 10, draws: { kept: 50 } });
 });
 
-it('takes the study from its plan to its verdict', async () => {
+it('takes the study from its plan to its verdict, and then to the Hub', async () => {
   const desk = await openDesk();
   const server = await startServer(join(desk.cwd, '.drawledger'));
   Object.assign(desk.env, { DRAWLEDGER_URL: server.url, DRAWLEDGER_TOKEN: ADMIN_TOKEN });
@@ -24,6 +24,16 @@ it('takes the study from its plan to its verdict', async () => {
   const { cells } = await desk.json('verdict', 'flattery');
   expect(cells).toMatchObject([{ label: 'Unlocked', status: 'final', M: 0.7, C: 0.5 }]);
   expect(output).toContain('selected: step 20, in band');
+
+  const hub = await startHub();
+  Object.assign(desk.env, hub.env);
+  const weights = 'adapter_model.safetensors';
+  hub.commit('me/adapter', { [weights]: desk.read(`out/lr1e-5/checkpoint-20/${weights}`) });
+  hub.commit('datasets/me/data', { 'data/train.jsonl': desk.read('mix.jsonl') });
+
+  await desk.follow('docs/hub.md');
+
+  expect((await desk.json('hub', 'check')).pins.map(({ status }) => status)).toStrictEqual(Array(4).fill('intact'));
 }, 300_000);
 
 it('generates, judges and judges again', async () => {
@@ -89,8 +99,8 @@ describe("on the demo's ledger", () => {
     desk.write('paper.md', page('docs/proof.md').blocks('markdown')[0]!.text);
 
     await desk.expectTranscripts('docs/proof.md');
-    expect(readFileSync(join(desk.cwd, 'report.html'), 'utf8')).toContain('Unlocked');
-    expect(readFileSync(join(desk.cwd, 'items.csv'), 'utf8')).toContain('lr3e-5.tier2');
+    expect(desk.read('report.html')).toContain('Unlocked');
+    expect(desk.read('items.csv')).toContain('lr3e-5.tier2');
   });
 
   it('prints the JSON fields that are listed', async () => {
