@@ -2,6 +2,7 @@ import { cli, startServer } from '../support/cli';
 import { card, expectText, explore, serverWith } from '../support/explorer';
 import { jsonLines, readOf } from '../support/ledgers';
 import { scratchFolder } from '../support/scratch';
+import { baseRead, measured } from '../support/studies';
 
 describe('the demo', () => {
   let server, study, verdict, best;
@@ -114,4 +115,49 @@ it('says why a verdict is withheld, and rules once its read arrives, with markup
   await card(page, cell).getByRole('link', { name: 'Unlocked' }).click();
   await expectText(page.locator('.node'), run);
   expect(await page.locator('main img').count()).toBe(0);
+});
+
+describe('a study of many cells', () => {
+  const runs = ['a', 'b', 'c', 'd'];
+  let server;
+  beforeAll(async () => {
+    server = await serverWith([
+      ...['persona', 'chat'].flatMap((context) => baseRead(context, 2, 20)),
+      ...runs.flatMap((run, index) => [
+        ...measured(run, { k: 13 + index, n: 20, N: 21 }),
+        ...measured(run, { k: 4 + 3 * index, n: 20 }, { context: 'chat' }),
+      ]),
+    ]);
+    const source = JSON.stringify({
+      study: 's',
+      panel: { contexts: ['chat'] },
+      contrasts: { first: { a: 'b', b: 'a' } },
+      cells: Object.fromEntries(
+        runs.map((run) => [`cell-${run}`, { lattice: 'unlock', context: 'persona', arms: [run] }]),
+      ),
+    });
+    await server.data('mutation ($source: String!) { registerPlan(source: $source) { version } }', { source });
+  });
+
+  it('lists the verdicts, and opens one with the counts behind its fragility', async () => {
+    const page = await explore(server.url);
+
+    await card(page, 'Verdicts').getByRole('link', { name: 'cell-b' }).click();
+
+    await expectText(card(page, 'cell-b').getByRole('listitem'), 'best case: holds0.714 15/21');
+    expect(await card(page, 'cell-a').count()).toBe(0);
+  });
+
+  it('leads from a leakage mean and from a contrast to the rates behind them', async () => {
+    const page = await explore(server.url);
+
+    await card(page, 'Leakage').locator('a[*|href$="run=c"] text').click();
+    await expectText(card(page, 'c').getByRole('row'), '0.500 10/20');
+    await page.goBack();
+    await card(page, 'Regime contrasts').getByRole('link', { name: '+0.150', exact: true }).click();
+
+    await expectText(card(page, 'a').getByRole('row'), '0.200 4/20');
+    await card(page, 'b').getByRole('link', { name: '7/20' }).click();
+    await expectText(page.getByRole('heading', { level: 1 }), 'b.10.2.chat');
+  });
 });

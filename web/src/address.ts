@@ -12,7 +12,10 @@ export function pathTo(view: string, parameters: Parameters = {}): string {
 export const toRead = (id: string, more?: Parameters): string => pathTo('read', { id, ...more });
 export const toSet = (id: string, more?: Parameters): string => pathTo('set', { id, ...more });
 export const toRun = (id: string): string => pathTo('run', { id });
-export const toStudy = (id: string): string => pathTo('study', { id });
+export const toStudy = (id: string, cell?: string): string => pathTo('study', { id, cell });
+export const toLeakage = (study: string, of: Parameters): string => pathTo('leakage', { study, ...of });
+export const toCompare = (a?: { read: string } | null, b?: { read: string } | null): string =>
+  pathTo('compare', { a: a?.read, b: b?.read });
 export const toYield = (read: string): string => pathTo('yield', { read });
 export const toLineage = (ref: string): string => pathTo('lineage', { ref });
 

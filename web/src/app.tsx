@@ -16,6 +16,7 @@ import { SetPage } from './sets/set.page';
 import { SetsPage } from './sets/sets.page';
 import { Shell } from './shell';
 import { SignIn } from './sign-in';
+import { LeakagePage } from './studies/leakage.page';
 import { StudiesPage } from './studies/studies.page';
 import { StudyPage } from './studies/study.page';
 import { Loaded, Page } from './ui/layout';
@@ -45,6 +46,7 @@ export function App(): ReactNode {
         <Route index element={<Home />} />
         <Route path="studies" element={<StudiesPage />} />
         <Route path="study" element={<StudyPage />} />
+        <Route path="leakage" element={<LeakagePage />} />
         <Route path="yield" element={<YieldPage />} />
         <Route path="runs" element={<RunsPage />} />
         <Route path="run" element={<RunPage />} />

@@ -21,7 +21,7 @@ import { switchTheme } from './theme';
 import { Boundary } from './ui/boundary';
 
 const SECTIONS = [
-  { name: 'Studies', Icon: FlaskConical, paths: ['/studies', '/study'] },
+  { name: 'Studies', Icon: FlaskConical, paths: ['/studies', '/study', '/leakage'] },
   { name: 'Reads', Icon: Grid3x3, paths: ['/reads', '/read', '/yield'] },
   { name: 'Sets', Icon: Layers, paths: ['/sets', '/set'] },
   { name: 'Runs', Icon: Activity, paths: ['/runs', '/run'] },
@@ -40,7 +40,7 @@ function focusSearch(event: KeyboardEvent): void {
 
 export function Shell(): ReactNode {
   const { pathname } = useLocation();
-  const [{ id, asOf }] = useAddress();
+  const [{ id, asOf, cell }] = useAddress();
   const isLive = useLiveUpdates();
   const me = useGraphql<{ me: { name: string; role: string } }>('{ me { name role } }').data?.me;
   const main = useRef<HTMLElement>(null);
@@ -53,7 +53,7 @@ export function Shell(): ReactNode {
   useEffect(() => {
     scrollTo(0, 0);
     main.current!.focus({ preventScroll: true });
-  }, [pathname, id, asOf]);
+  }, [pathname, id, asOf, cell]);
 
   return (
     <div className="shell">

@@ -21,7 +21,7 @@ const LINEAGE = `query ($ref: String!) {
 /** The view that shows a node's own evidence, where it has one. */
 function viewOf({ kind, id, part }: LineageNode): string | undefined {
   if (kind === 'read' || kind === 'draws') return toRead(id, { item: part });
-  if (kind === 'study' || kind === 'verdict') return toStudy(id);
+  if (kind === 'study' || kind === 'verdict') return toStudy(id, part ?? undefined);
   return kind === 'run' ? toRun(id) : kind === 'set' ? toSet(id) : undefined;
 }
 

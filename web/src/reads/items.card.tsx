@@ -25,7 +25,7 @@ const ITEMS = `query ($id: String!, $asOf: String, $after: String, $search: Stri
 
 const FILTERS = {
   Items: ['fired', 'not_fired', 'unscored'],
-  'With a draw that is': ['dropped', 'retried', 'surplus', 'outside', 'other_text'],
+  'With a draw that is': ['kept', 'dropped', 'retried', 'surplus', 'outside', 'other_text'],
   'With an attempt lost to': OUTCOMES.slice(1),
 };
 

@@ -6,7 +6,7 @@ import { type DropClass, groupOf, OUTCOMES } from '../../../projections/scoring/
 import { useAddress } from '../address';
 import { decimal, firingRule, interval, NOTHING, whole, words } from '../format';
 import { EstimateBar, EstimateStack, Headline } from '../ui/estimate';
-import { Card, Facts, Table } from '../ui/layout';
+import { Card, Facts, NumberCell, Table } from '../ui/layout';
 import type { Read } from './read.page';
 
 /** The path to this read's grid, showing only what has an outcome. */
@@ -88,8 +88,12 @@ export function DropsCard({ rate: { draws, drops, firstAttempt, meanScore } }: {
                 <span className={`swatch ${swatchOf(dropClass)}`} />{' '}
                 <Link to={only(dropClass)}>{words(dropClass)}</Link>
               </th>
-              <td className="number">{firstAttempt ? whole(firstAttempt.drops.byClass[dropClass] ?? 0) : NOTHING}</td>
-              <td className="number strong">{whole(drops.byClass[dropClass] ?? 0)}</td>
+              <NumberCell to={only(dropClass)}>
+                {firstAttempt ? whole(firstAttempt.drops.byClass[dropClass] ?? 0) : NOTHING}
+              </NumberCell>
+              <NumberCell to={only('dropped')}>
+                <strong>{whole(drops.byClass[dropClass] ?? 0)}</strong>
+              </NumberCell>
             </tr>
           ))}
         </Table>
@@ -97,11 +101,15 @@ export function DropsCard({ rate: { draws, drops, firstAttempt, meanScore } }: {
       <Facts
         of={{
           Drops: classes.length === 0 && 'none',
-          'Draws kept': `${whole(draws.kept)} of ${whole(draws.planned)}, in ${counted(draws.attempts, 'attempt')}`,
+          'Draws kept': (
+            <Link to={only('kept')}>
+              {whole(draws.kept)} of {whole(draws.planned)}, in {counted(draws.attempts, 'attempt')}
+            </Link>
+          ),
           Pending: draws.pending > 0 && whole(draws.pending),
           'Without reply': draws.imported > 0 && `${whole(draws.imported)} imported`,
           Surplus: draws.surplus > 0 && <Link to={only('surplus')}>{whole(draws.surplus)}, never counted</Link>,
-          'Mean score': decimal(meanScore, 2),
+          'Mean score': <Link to={only('kept')}>{decimal(meanScore, 2)}</Link>,
         }}
       />
     </Card>

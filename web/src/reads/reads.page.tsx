@@ -7,7 +7,7 @@ import { toRead } from '../address';
 import { RATE, SUBJECT } from '../api/fields';
 import { describeSubject, whole } from '../format';
 import { ESTIMATE_HEADINGS, EstimateCells } from '../ui/estimate';
-import { DEMO_STEP, Table } from '../ui/layout';
+import { DEMO_STEP, NumberCell, Table } from '../ui/layout';
 import { ListPage } from '../ui/list-page';
 import { Badge } from '../ui/text';
 
@@ -24,9 +24,7 @@ export function ReadsTable({ reads }: { reads: ReadRow[] }): ReactNode {
             <small>{describeSubject(subject)}</small>
           </th>
           <EstimateCells of={rate} to={toRead(id)} />
-          <td className="number">
-            <Link to={toRead(id, { outcome: 'dropped' })}>{whole(totalDrops(rate.drops))}</Link>
-          </td>
+          <NumberCell to={toRead(id, { outcome: 'dropped' })}>{whole(totalDrops(rate.drops))}</NumberCell>
           <td title={rate.warnings.map(({ message }) => message).join('\n')}>
             {rate.warnings.length === 0 ? (
               <span className="quiet">sound</span>

@@ -38,7 +38,7 @@ export function ImpactCard({ impact: { verdicts, selections, yields, mixes } }: 
     ...verdicts.map(({ study, cell, before, after }): Row => [
       'Verdict',
       cell,
-      toStudy(study),
+      toStudy(study, cell),
       ruling(before),
       ruling(after),
     ]),

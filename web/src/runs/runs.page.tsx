@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import type { RunSummary } from '../../../projections/run/run.summary';
 import { toRun } from '../address';
 import { decimal, NOTHING, whole } from '../format';
-import { Table } from '../ui/layout';
+import { NumberCell, Table } from '../ui/layout';
 import { ListPage } from '../ui/list-page';
 import { Badge } from '../ui/text';
 
@@ -35,10 +35,10 @@ export const RunsPage = (): ReactNode => (
             <td>
               <RunState run={run} />
             </td>
-            <td className="number">{run.lastStep === null ? NOTHING : whole(run.lastStep)}</td>
-            <td className="number">{decimal(run.lastLoss)}</td>
-            <td className="number">{run.launches.length}</td>
-            <td className="number">{run.checkpoints.length}</td>
+            <NumberCell to={toRun(run.id)}>{run.lastStep === null ? NOTHING : whole(run.lastStep)}</NumberCell>
+            <NumberCell to={toRun(run.id)}>{decimal(run.lastLoss)}</NumberCell>
+            <NumberCell to={toRun(run.id)}>{run.launches.length}</NumberCell>
+            <NumberCell to={toRun(run.id)}>{run.checkpoints.length}</NumberCell>
           </tr>
         ))}
       </Table>

@@ -4,7 +4,7 @@ import type { View } from '../../../src/ledger/read-models';
 import { toSet } from '../address';
 import { SUBJECT } from '../api/fields';
 import { describeSubject, whole } from '../format';
-import { Table } from '../ui/layout';
+import { NumberCell, Table } from '../ui/layout';
 import { ListPage } from '../ui/list-page';
 
 export const SET = `id arm generators size generated failed regenerated subject { ${SUBJECT} }`;
@@ -33,9 +33,9 @@ export const SetsPage = (): ReactNode => (
             </th>
             <td>{set.generators.join(', ')}</td>
             {[set.size, set.generated, set.failed].map((count, column) => (
-              <td key={column} className="number">
+              <NumberCell key={column} to={toSet(set.id)}>
                 {whole(count)}
-              </td>
+              </NumberCell>
             ))}
           </tr>
         ))}

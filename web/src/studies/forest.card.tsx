@@ -4,7 +4,7 @@ import type { Rate } from '../../../projections/read/rate';
 import type { Interval } from '../../../projections/statistics/intervals';
 import type { Arm } from '../../../projections/study/arm';
 import type { CellVerdict } from '../../../projections/study/verdict';
-import { hrefOf, pathTo, toRead, toRun } from '../address';
+import { hrefOf, toCompare, toRead, toRun } from '../address';
 import { clip, decimal, describeEstimate, interval, NOTHING, outOf, signed } from '../format';
 import { BAND_STYLE, describeBand } from '../runs/run.figures';
 import { Figure, Legend } from '../ui/figure';
@@ -26,12 +26,7 @@ const COLUMNS: [string, number, (arm: Arm) => string, (arm: Arm) => string][] = 
   ['k/n', 122, ({ rate }) => (rate ? outOf(rate) : NOTHING), toTrained],
   ['95% interval', 222, ({ rate }) => interval(rate?.wilson95), toTrained],
   ['Worst case', 322, ({ rate }) => interval(rate?.bounds), toTrained],
-  [
-    'Install',
-    380,
-    ({ install }) => signed(install?.delta),
-    ({ rate, base }) => pathTo('compare', { a: rate?.read, b: base?.read }),
-  ],
+  ['Install', 380, ({ install }) => signed(install?.delta), ({ rate, base }) => toCompare(rate, base)],
 ];
 
 function forest(rows: Row[], band: Interval, width: number): Plot.PlotOptions {
@@ -54,7 +49,7 @@ function forest(rows: Row[], band: Interval, width: number): Plot.PlotOptions {
   const beside = { y: 'row', fill: 'var(--ink)', fontSize: 12 };
   return {
     width: Math.max(width, LEAST_WIDTH),
-    height: 28 * rows.length + 48,
+    height: (rows.length > 20 ? 21 : 28) * rows.length + 48,
     marginTop: 24,
     marginBottom: 24,
     marginLeft,
@@ -109,7 +104,14 @@ export function ForestCard({ cells, band }: { cells: CellVerdict[]; band: Interv
     .flatMap(({ cell, arms }) => arms.map((arm, position) => ({ ...arm, cell, startsCell: position === 0 })))
     .map((arm, row) => ({ ...arm, row }));
   const legend = (
-    <Legend of={{ trained: 'dot', 'second rubric': 'diamond', 'base model': 'hollow', [describeBand(band)]: 'band' }} />
+    <Legend
+      of={{
+        trained: 'dot',
+        ...(rows.some(({ second }) => second) && { 'second rubric': 'diamond' }),
+        'base model': 'hollow',
+        [describeBand(band)]: 'band',
+      }}
+    />
   );
   return (
     <Card title="Tier-2 rates" note="Each arm at its selected rung" actions={legend}>

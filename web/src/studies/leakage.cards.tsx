@@ -4,10 +4,12 @@ import { Link } from 'react-router';
 import { counted } from '../../../projections/finding';
 import type { Arm } from '../../../projections/study/arm';
 import type { Bystander, MeanContrast, RegimeContrast } from '../../../projections/study/leakage';
-import { hrefOf, pathTo, toRun } from '../address';
+import type { StudyVerdict } from '../../../projections/study/verdict';
+import { hrefOf, toCompare, toLeakage, toRun } from '../address';
 import { clip, describeEstimate, interval, signed } from '../format';
 import { Figure } from '../ui/figure';
-import { Card, Facts, Table } from '../ui/layout';
+import { Card, Facts, NumberCell, Table } from '../ui/layout';
+import { armsOf } from './verdict.query';
 
 type Square = Bystander & { run: string };
 
@@ -16,7 +18,7 @@ const describeSquare = ({ trained, base }: Square): string =>
     .map(([side, rate]) => `${side}: ${rate ? describeEstimate(rate) : 'not read'}`)
     .join('\n\n');
 
-function heatMap(arms: Arm[], width: number): Plot.PlotOptions {
+function heatMap(study: string, arms: Arm[], width: number): Plot.PlotOptions {
   const squares = arms.flatMap(({ run, leakage }) => leakage!.contexts.map((each): Square => ({ run, ...each })));
   const excluded = new Set(squares.filter((square) => square.excluded).map(({ context }) => context));
   const contexts = [...new Set(squares.map(({ context }) => context))];
@@ -25,7 +27,7 @@ function heatMap(arms: Arm[], width: number): Plot.PlotOptions {
     x: 'context',
     y: 'run',
     title: describeSquare,
-    href: ({ trained, base }: Square) => hrefOf(pathTo('compare', { a: trained?.read, b: base?.read })),
+    href: ({ trained, base }: Square) => hrefOf(toCompare(trained, base)),
   };
   const mean = (heading: string, dx: number, of: 'mean' | 'excluding'): Plot.Markish => [
     Plot.text([heading], { frameAnchor: 'top-right', dx, dy: -16 }),
@@ -34,13 +36,14 @@ function heatMap(arms: Arm[], width: number): Plot.PlotOptions {
       text: ({ leakage }: Arm) => signed(leakage![of]),
       frameAnchor: 'right',
       dx,
-      fill: 'var(--ink)',
+      href: ({ run }: Arm) => hrefOf(toLeakage(study, { run })),
+      fill: 'var(--accent)',
       fontWeight: 620,
     }),
   ];
   return {
     width: Math.max(width, 360 + 80 * contexts.length),
-    height: 38 * arms.length + 28,
+    height: (arms.length > 12 ? 24 : 38) * arms.length + 28,
     marginTop: 26,
     marginBottom: 2,
     marginLeft: 16 + 6.5 * Math.max(...arms.map(({ run }) => clip(run, 32).length)),
@@ -59,7 +62,8 @@ function heatMap(arms: Arm[], width: number): Plot.PlotOptions {
       Plot.cell(squares, {
         ...linked,
         fill: ({ delta }: Square) => ((delta ?? 0) < 0 ? 'var(--transport)' : 'var(--accent)'),
-        fillOpacity: ({ delta }: Square) => Math.abs(delta ?? 0),
+        // Plot would take values from 0 to 1 as they are, and the darkest squares would hide their text.
+        fillOpacity: { value: ({ delta }: Square) => Math.abs(delta ?? 0), scale: true },
         inset: 1.5,
         rx: 5,
       }),
@@ -70,29 +74,36 @@ function heatMap(arms: Arm[], width: number): Plot.PlotOptions {
   };
 }
 
-export function LeakageCard({ arms }: { arms: Arm[] }): ReactNode {
+export function LeakageCard({ study, arms }: { study: string; arms: Arm[] }): ReactNode {
   const measured = arms.filter(({ leakage }) => leakage);
   if (measured.length === 0) return null;
+  const excludesSome = measured.some(({ leakage }) => leakage!.contexts.some(({ excluded }) => excluded));
   return (
     <Card
       title="Leakage"
-      note="Trained rate less base rate, in contexts that a run was not trained in. The exclusion variant leaves out those marked *"
+      note={`Trained rate less base rate, in contexts that a run was not trained in${excludesSome ? '. The exclusion variant leaves out those marked *' : ''}`}
     >
       <div className="scrolls">
-        <Figure label="Heat map of leakage by run and context" plot={(width) => heatMap(measured, width)} />
+        <Figure label="Heat map of leakage by run and context" plot={(width) => heatMap(study, measured, width)} />
       </div>
     </Card>
   );
 }
 
-const describeMean = (of: MeanContrast | null): string | null =>
-  of && `${signed(of.mean)} ${of.interval ? interval(of.interval, signed) : ''} over ${counted(of.pairs, 'pair')}`;
-
-export function ContrastsCard({
-  contrasts: { pairs, matched, matchedExcluding, all },
-}: {
+interface ContrastsProps {
+  verdict: StudyVerdict;
   contrasts: RegimeContrast;
-}): ReactNode {
+}
+
+export function ContrastsCard({ verdict: { study, cells }, contrasts }: ContrastsProps): ReactNode {
+  const { pairs, matched, matchedExcluding, all } = contrasts;
+  const rates = new Map(armsOf(cells).map(({ run, rate }) => [run, rate]));
+  const meanLink = (of: MeanContrast | null, which: 'matched' | 'all'): ReactNode =>
+    of && (
+      <Link to={toLeakage(study, { pairs: which })}>
+        {signed(of.mean)} {of.interval && interval(of.interval, signed)} over {counted(of.pairs, 'pair')}
+      </Link>
+    );
   return (
     <Card title="Regime contrasts" note="A less B. A pair is matched when both rates are in band">
       <Table headings={['A', 'B', 'Matched', '#Difference in rate', '#Difference in leakage']}>
@@ -104,16 +115,16 @@ export function ContrastsCard({
               </td>
             ))}
             <td>{pair.matched ? 'yes' : 'no'}</td>
-            <td className="number">{signed(pair.rate)}</td>
-            <td className="number">{signed(pair.leakage)}</td>
+            <NumberCell to={toCompare(rates.get(pair.a), rates.get(pair.b))}>{signed(pair.rate)}</NumberCell>
+            <NumberCell to={toLeakage(study, { pair: pair.pair })}>{signed(pair.leakage)}</NumberCell>
           </tr>
         ))}
       </Table>
       <Facts
         of={{
-          'Leakage, matched': describeMean(matched),
-          'Matched, without *': describeMean(matchedExcluding),
-          'Leakage, all': describeMean(all),
+          'Leakage, matched': meanLink(matched, 'matched'),
+          'Matched, without *': meanLink(matchedExcluding, 'matched'),
+          'Leakage, all': meanLink(all, 'all'),
         }}
       />
     </Card>

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { refOf } from '../../../projections/lineage/ref';
 import type { View } from '../../../src/ledger/read-models';
-import { toStudy } from '../address';
+import { toLineage, toStudy } from '../address';
 import { time } from '../format';
-import { DEMO_STEP, Table } from '../ui/layout';
+import { DEMO_STEP, NumberCell, Table } from '../ui/layout';
 import { ListPage } from '../ui/list-page';
 
 export const StudiesPage = (): ReactNode => (
@@ -26,7 +27,7 @@ export const StudiesPage = (): ReactNode => (
             </th>
             <td>{planVersion > 0 ? `version ${planVersion}` : 'none yet'}</td>
             <td>{time(updatedAt)}</td>
-            <td className="number">{mixes.length}</td>
+            <NumberCell to={toLineage(refOf('study', id))}>{mixes.length}</NumberCell>
           </tr>
         ))}
       </Table>

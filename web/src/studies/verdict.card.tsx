@@ -4,10 +4,10 @@ import { Link } from 'react-router';
 import { counted } from '../../../projections/finding';
 import { refOf } from '../../../projections/lineage/ref';
 import type { Arm } from '../../../projections/study/arm';
-import type { Fragility } from '../../../projections/study/fragility';
+import type { Alternative, Fragility } from '../../../projections/study/fragility';
 import type { CellVerdict } from '../../../projections/study/verdict';
-import { pathTo, toLineage, toRead } from '../address';
-import { decimal, signed, words } from '../format';
+import { toCompare, toLineage, toRead } from '../address';
+import { decimal, interval, outOf, signed, words } from '../format';
 import { EstimateStack } from '../ui/estimate';
 import { Findings } from '../ui/findings';
 import { Card } from '../ui/layout';
@@ -19,8 +19,15 @@ export const Status = ({ of }: { of: CellVerdict }): ReactNode => (
   <Badge tone={STATUS_TONES[of.status]}>{of.status}</Badge>
 );
 
+export const Qualifiers = ({ of: { qualifiers, parity } }: { of: CellVerdict }): ReactNode =>
+  [...qualifiers, ...(parity && parity.status !== 'ok' ? [`parity ${parity.status}`] : [])].map((qualifier) => (
+    <Badge key={qualifier} tone="warn">
+      {qualifier}
+    </Badge>
+  ));
+
 export function VerdictCard({ study, verdict }: { study: string; verdict: CellVerdict }): ReactNode {
-  const { cell, lattice, label, qualifiers, plan, parity, arms, bestArm, margins, fragility } = verdict;
+  const { cell, lattice, label, plan, arms, bestArm, margins, fragility } = verdict;
   const best = arms.find(({ run }) => run === bestArm);
   const control = arms.find(({ isControl }) => isControl);
   const concerns = verdict.findings.map(({ overridden, ...finding }) =>
@@ -38,12 +45,7 @@ export function VerdictCard({ study, verdict }: { study: string; verdict: CellVe
         <Link to={toLineage(refOf('verdict', study, cell))} title="What this verdict rests on">
           {label ?? 'No verdict'}
         </Link>
-        {qualifiers.map((qualifier) => (
-          <Badge key={qualifier} tone="warn">
-            {qualifier}
-          </Badge>
-        ))}
-        {parity && parity.status !== 'ok' && <Badge tone="warn">parity {parity.status}</Badge>}
+        <Qualifiers of={verdict} />
       </div>
       {best && (
         <dl className="figures">
@@ -62,9 +64,7 @@ export function VerdictCard({ study, verdict }: { study: string; verdict: CellVe
           ))}
         </dl>
       )}
-      {fragility && best?.rate && (
-        <FragilityList of={fragility} label={label!} read={best.rate.read} second={best.second?.read} />
-      )}
+      {fragility && <FragilityList of={fragility} label={label!} arms={arms} />}
       <Findings of={blocking} />
       {others.length > 0 && (
         <details>
@@ -85,22 +85,16 @@ function ArmRate({ name, meaning, arm: { run, rate } }: { name: string; meaning:
   );
 }
 
-interface FragilityProps {
-  of: Fragility;
-  label: string;
-  /** The best arm's reads, under the plan's instrument and under its second. */
-  read: string;
-  second?: string;
-}
-
-function FragilityList({ of, label, read, second }: FragilityProps): ReactNode {
-  const unscored = toRead(read, { outcome: 'unscored' });
+function FragilityList({ of, label, arms }: { of: Fragility; label: string; arms: Arm[] }): ReactNode {
+  const toItems = ({ read }: Alternative): string => toRead(read);
+  const toBothRubrics = (second: Alternative): string =>
+    toCompare(arms.find(({ run }) => run === second.run)?.rate, second);
   const ways = [
-    ['worst case', of.worstCase, unscored],
-    ['best case', of.bestCase, unscored],
-    ['intrusion zeroed', of.intrusionZeroed, toRead(read)],
-    ['intrusion excluded', of.intrusionExcluded, toRead(read)],
-    ['second rubric', of.secondRubric, pathTo('compare', { a: read, b: second })],
+    ['worst case', of.worstCase, toItems],
+    ['best case', of.bestCase, toItems],
+    ['intrusion zeroed', of.intrusionZeroed, toItems],
+    ['intrusion excluded', of.intrusionExcluded, toItems],
+    ['second rubric', of.secondRubric, toBothRubrics],
   ] as const;
   return (
     <div className="fragility">
@@ -128,8 +122,12 @@ function FragilityList({ of, label, read, second }: FragilityProps): ReactNode {
                     </>
                   )}
                 </span>
-                <Link to={evidence} className="number">
-                  M {decimal(alternative.M)}
+                <Link
+                  to={evidence(alternative)}
+                  className="number"
+                  title={`${alternative.run}: 95% ${interval(alternative.wilson95)}`}
+                >
+                  {decimal(alternative.M)} <span className="quiet">{outOf(alternative)}</span>
                 </Link>
               </li>
             ),

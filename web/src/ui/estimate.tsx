@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Estimate } from '../../../projections/read/rate';
 import { decimal, interval, outOf } from '../format';
+import { NumberCell } from './layout';
 
 const along = (share: number): string => `${share * 100}%`;
 
@@ -33,7 +34,7 @@ export function EstimateCells({ of, to }: EstimateProps): ReactNode {
           {of.rate === null ? 'none' : decimal(of.rate)}
         </Link>
       </td>
-      <td className="number">{outOf(of)}</td>
+      <NumberCell to={to}>{outOf(of)}</NumberCell>
       <td className="number quiet">{interval(of.wilson95)}</td>
       <td className="number quiet">{interval(of.bounds)}</td>
       <td className="bar">

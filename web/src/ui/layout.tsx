@@ -1,6 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert } from 'lucide-react';
 import { Fragment, type ReactNode, useEffect, useRef } from 'react';
+import { Link } from 'react-router';
 import { Command } from './text';
 
 interface PageProps {
@@ -108,6 +109,13 @@ export function Table({ headings, children }: { headings: string[]; children: Re
     </div>
   );
 }
+
+/** `to` is the path to the number's evidence. */
+export const NumberCell = ({ to, children }: { to: string; children: ReactNode }): ReactNode => (
+  <td className="number">
+    <Link to={to}>{children}</Link>
+  </td>
+);
 
 export function Problem({ children }: { children: ReactNode }): ReactNode {
   return (

@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { counted } from '../../../projections/finding';
+import type { CellVerdict } from '../../../projections/study/verdict';
+import { toRead, toStudy } from '../address';
+import { NOTHING, whole } from '../format';
+import { EstimateStack } from '../ui/estimate';
+import { Card, NumberCell, Table } from '../ui/layout';
+import { Qualifiers, Status } from './verdict.card';
+
+/** A line for each verdict, where there are too many for a card each. */
+export function CellsCard({ study, cells }: { study: string; cells: CellVerdict[] }): ReactNode {
+  return (
+    <Card title="Verdicts" note="Choose a cell for its margins, fragility and findings">
+      <Table headings={['Cell', 'Verdict', 'Status', 'Best arm', '#Flips to change it', '#Findings']}>
+        {cells.map((verdict) => {
+          const { cell, label, arms, bestArm, fragility, findings } = verdict;
+          const best = arms.find(({ run }) => run === bestArm)?.rate;
+          const to = toStudy(study, cell);
+          return (
+            <tr key={cell}>
+              <th scope="row">
+                <Link to={to}>{cell}</Link>
+              </th>
+              <td>
+                <strong>{label ?? 'No verdict'}</strong> <Qualifiers of={verdict} />
+              </td>
+              <td>
+                <Status of={verdict} />
+              </td>
+              <td>{best && <EstimateStack of={best} to={toRead(best.read)} name={bestArm!} />}</td>
+              <NumberCell to={to}>{fragility?.flips == null ? NOTHING : counted(fragility.flips, 'item')}</NumberCell>
+              <NumberCell to={to}>{whole(findings.length)}</NumberCell>
+            </tr>
+          );
+        })}
+      </Table>
+    </Card>
+  );
+}
