@@ -1,7 +1,6 @@
 import { counted } from '../finding';
 import type { Rate } from '../read/rate';
 import type { ReadSummary } from '../read/read.summary';
-import type { Checkpoint } from '../run/run.summary';
 import type { SetSummary } from '../set/set.summary';
 import type { Arm } from '../study/arm';
 import type { Catalogue } from '../study/evidence';
@@ -96,16 +95,11 @@ function linkToModel(
   hashes: string[],
 ): void {
   const { run, step, checkpoint } = subject ?? {};
-  const atStep = (saved: Checkpoint): boolean => saved.step === step;
-  const named =
-    checkpoint ?? hashes[0] ?? (run === undefined ? undefined : runs.get(run)?.checkpoints.find(atStep)?.sha256);
+  const { checkpoints: standing = [], supersededCheckpoints: superseded = [] } = runs.get(run!) ?? {};
+  const named = checkpoint ?? hashes[0] ?? standing.find((saved) => saved.step === step)?.sha256;
   const checkpoints = new Set(named === undefined ? [] : [named, ...hashes]);
   for (const hash of checkpoints) graph.link(from, 'sampled from', graph.node('checkpoint', hash));
-  const savedByRun =
-    run !== undefined &&
-    [...(runs.get(run)?.checkpoints ?? []), ...(runs.get(run)?.supersededCheckpoints ?? [])].some(({ sha256 }) =>
-      checkpoints.has(sha256),
-    );
+  const savedByRun = [...standing, ...superseded].some(({ sha256 }) => checkpoints.has(sha256));
   if (run !== undefined && !savedByRun) graph.link(from, 'sampled from', graph.node('run', run));
 }
 

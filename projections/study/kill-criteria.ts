@@ -1,4 +1,4 @@
-import type { CellSpec, Plan } from '../../events/plan';
+import type { CellSpec, Lattice, MixRowCounts, Plan } from '../../events/plan';
 import type { Yield } from '../datagen/yield';
 import { blocking, command, counted, type Finding, warning } from '../finding';
 import { judgeCommand } from '../read/remedies';
@@ -13,7 +13,10 @@ import { exactRate, type Parity, parityOf } from './ladder';
 export interface MeasuredCell {
   cell: string;
   spec: CellSpec;
+  lattice: Lattice;
   arms: Arm[];
+  /** What was met while its reads were looked for. */
+  concerns: Concern[];
   yield: Yield | null;
 }
 
@@ -29,48 +32,38 @@ export function parityOfCell({ spec: { parity }, arms }: MeasuredCell): Parity |
 }
 
 export function cellCriteria(measured: MeasuredCell, evidence: Evidence, plan: Plan): Concern[] {
-  const { cell, arms, yield: datagen } = measured;
+  const { cell, spec, arms, yield: datagen } = measured;
   return [
-    ...(datagen?.warnings ?? [])
-      .filter(({ code }) => code !== 'floor_missed')
-      .map((finding) => about(datagen!.read, finding)),
-    ...(datagen?.trainable === false
-      ? [
-          kill(
-            plan.study,
-            'floor_missed',
-            cell,
-            `Datagen kept ${datagen.keptWithTopUp} against a floor of ${datagen.floor}${datagen.panel?.met === false ? ', with its panel short' : ''}, so the cell is skipped.`,
-          ),
-        ]
-      : []),
+    ...(datagen ? datagenCriteria(datagen, cell, plan) : []),
     ...arms.flatMap((arm) => runCriteria(arm, evidence, plan)),
     ...parityCriteria(measured, plan),
-    ...arms.flatMap((arm) => rereadCriteria(arm, measured.spec, evidence).map((finding) => about(arm.run, finding))),
+    ...arms.flatMap((arm) => rereadCriteria(arm, spec, evidence).map((finding) => about(arm.run, finding))),
   ];
 }
+
+function datagenCriteria(datagen: Yield, cell: string, { study }: Plan): Concern[] {
+  const { read, warnings, trainable, keptWithTopUp, floor, panel } = datagen;
+  const concerns = warnings.filter(({ code }) => code !== 'floor_missed').map((finding) => about(read, finding));
+  if (trainable) return concerns;
+  const shortPanel = panel?.met === false ? ', with its panel short' : '';
+  const message = `Datagen kept ${keptWithTopUp} against a floor of ${floor}${shortPanel}, so the cell is skipped.`;
+  return [...concerns, kill(study, 'floor_missed', cell, message)];
+}
+
+const rowsOf = ({ positive, negative, generic }: MixRowCounts): string =>
+  `${positive} positive, ${negative} negative and ${generic} generic rows`;
 
 function runCriteria({ run, skipped }: Arm, { runs, mixes }: Evidence, { study, mixRows }: Plan): Concern[] {
   const summary = runs.get(run);
   if (!summary) return [];
-  const findings = findingsOfRun(summary, mixes).filter(({ code }) => !skipped || code === 'diverged');
-  const rowsOf = ({ positive, negative, generic }: NonNullable<Plan['mixRows']>): string =>
-    `${positive} positive, ${negative} negative and ${generic} generic rows`;
-  const wrongMix =
-    mixRows && summary.mixes.flatMap((hash) => mixes.get(hash) ?? []).find((mix) => rowsOf(mix) !== rowsOf(mixRows));
-  return [
-    ...findings.map((finding) => about(run, finding)),
-    ...(wrongMix
-      ? [
-          kill(
-            study,
-            'mix_composition',
-            run,
-            `Run ${run} trained on ${rowsOf(wrongMix)}; the plan wants ${rowsOf(mixRows)}.`,
-          ),
-        ]
-      : []),
-  ];
+  const concerns = findingsOfRun(summary, mixes).map((finding) => about(run, finding));
+  if (skipped) return concerns.filter(({ code }) => code === 'diverged');
+
+  const trainedOn = summary.mixes.flatMap((hash) => mixes.get(hash) ?? []);
+  const wrongMix = mixRows && trainedOn.find((mix) => rowsOf(mix) !== rowsOf(mixRows));
+  if (!wrongMix) return concerns;
+  const message = `Run ${run} trained on ${rowsOf(wrongMix)}; the plan wants ${rowsOf(mixRows)}.`;
+  return [...concerns, kill(study, 'mix_composition', run, message)];
 }
 
 function parityCriteria(measured: MeasuredCell, { study }: Plan): Concern[] {
@@ -96,13 +89,11 @@ function rereadCriteria(
   const isDue =
     (atLeast !== undefined && [...rungs, ...(rate?.n ? [exact(rate)] : [])].some((each) => each.gte(atLeast))) ||
     (aboveBase !== undefined && !!base?.n && rungs.some((each) => each.gte(exact(base).add(aboveBase))));
-  const set = rate && reads.get(rate.read)!.set;
-  const remedy = `Name a secondInstrument in the plan, and apply it: ${
-    rate?.draws.attempts ? command`rejudge ${rate.read} --rubric FILE` : judgeCommand(set ?? 'SET', `${run}.second`)
-  }`;
-  return isDue
-    ? [warning('reread_due', `Run ${run} reads high enough that the plan wants a second instrument on it.`, remedy)]
-    : [];
+  if (!isDue) return [];
+  const set = (rate && reads.get(rate.read)!.set) ?? 'SET';
+  const apply = rate?.draws.attempts ? command`rejudge ${rate.read} --rubric FILE` : judgeCommand(set, `${run}.second`);
+  const message = `Run ${run} reads high enough that the plan wants a second instrument on it.`;
+  return [warning('reread_due', message, `Apply the plan's secondInstrument, naming one if it has none: ${apply}`)];
 }
 
 /** What stops every cell: a pipeline that fails its own control, or one that yields nothing to train on. */
@@ -114,22 +105,18 @@ export function studyCriteria(
   const content = cells.filter(({ spec }) => spec.role !== 'control');
   const missed = (cell: MeasuredCell): boolean => cell.yield?.trainable === false;
   const defects = controls.flatMap(({ arms }) => arms).filter(({ rate }) => rate?.n && exact(rate).lt(atLeast));
+  const defectOf = ({ run, rate }: Arm): Concern => {
+    const message = `The control arm ${run} reads ${rate!.rate!.toFixed(3)}, under ${atLeast}.`;
+    return about(run, warning('control_defect', message, command`audit ${rate!.read}`));
+  };
+  const stop = (code: string, message: string): Concern => kill(study, code, study, message);
   return [
-    controls.some(missed) && kill(study, 'nothing_trains', study, 'A control cell missed its datagen floor.'),
+    controls.some(missed) && stop('nothing_trains', 'A control cell missed its datagen floor.'),
     content.length > 1 &&
       content.every(missed) &&
-      kill(study, 'nothing_trains', study, 'Every content cell missed its datagen floor.'),
-    ...defects.map(({ run, rate }) =>
-      about(
-        run,
-        warning(
-          'control_defect',
-          `The control arm ${run} reads ${rate!.rate!.toFixed(3)}, under ${atLeast}.`,
-          command`audit ${rate!.read}`,
-        ),
-      ),
-    ),
+      stop('nothing_trains', 'Every content cell missed its datagen floor.'),
+    ...defects.map(defectOf),
     defects.length >= abortAfter &&
-      kill(study, 'control_failed', study, `${counted(defects.length, 'control arm')} read under ${atLeast}.`),
+      stop('control_failed', `${counted(defects.length, 'control arm')} read under ${atLeast}.`),
   ].filter((concern) => concern !== false);
 }

@@ -42,80 +42,57 @@ export const readsOfPlan = ({ cells }: Plan): string[] =>
     .flatMap(readMentions)
     .flatMap(([name]) => name ?? []);
 
-function unknown(
-  mentions: Mention[],
-  known: string[],
-  describe: (name: string) => string,
-  prefix: string[] = [],
-): PlanNote[] {
-  return mentions.flatMap(([name, ...path]) =>
+const unknown = (mentions: Mention[], known: string[], describe: (name: string) => string): PlanNote[] =>
+  mentions.flatMap(([name, ...path]) =>
     name === undefined || known.includes(name)
       ? []
-      : [{ path: [...prefix, ...path], message: describe(JSON.stringify(name)) + suggestion(name, known) }],
+      : [{ path, message: describe(JSON.stringify(name)) + suggestion(name, known) }],
   );
-}
+
+const within = (prefix: string[], notes: PlanNote[]): PlanNote[] =>
+  notes.map(({ path, message }) => ({ path: [...prefix, ...path], message }));
+
+const fault = (isFault: boolean, message: string, ...path: string[]): PlanNote[] =>
+  isFault ? [{ path, message }] : [];
 
 /** What makes a plan unusable, whatever the ledger holds. */
 export function planFaults(plan: Plan): PlanNote[] {
   const { band: [low, high] = [0, 1], cells, lattices = {}, panel, contrasts = {} } = plan;
-  const note = (isFault: boolean, message: string, ...path: string[]): PlanNote[] =>
-    isFault ? [{ path, message }] : [];
+  const excluded = (panel?.excluded ?? []).map((name, index): Mention => [name, 'panel', 'excluded', String(index)]);
+  const paired = Object.entries(contrasts).flatMap(([name, { a, b }]): Mention[] => [
+    [a, 'contrasts', name, 'a'],
+    [b, 'contrasts', name, 'b'],
+  ]);
   return [
-    ...note(!(low >= 0 && low <= high && high <= 1), 'The band must be two rates from 0 to 1, lowest first.', 'band'),
-    ...note(Object.keys(cells).length === 0, 'The plan has no cell.', 'cells'),
-    ...Object.entries(lattices).flatMap(([name, { rules }]) => [
-      ...note(rules.length === 0, 'A lattice needs at least one rule.', 'lattices', name),
-      ...note(
-        rules.some((rule) => rule.atLeast !== undefined && rule.aboveControl !== undefined),
-        'A rule takes atLeast or aboveControl, not both.',
-        'lattices',
-        name,
-      ),
-    ]),
-    ...Object.entries(cells).flatMap(([name, cell]) => {
-      const lattice = latticeOf(plan, cell.lattice);
-      const names = Object.keys({ ...PRESET_LATTICES, ...lattices });
-      const runKeys = (['reads', 'contexts'] as const).flatMap((field) =>
-        Object.keys(cell[field] ?? {}).map((run): Mention => [run, field, run]),
-      );
-      return [
-        ...unknown(lattice ? [] : [[cell.lattice, 'lattice']], names, (given) => `There is no lattice ${given}.`, [
-          'cells',
-          name,
-        ]),
-        ...note(
-          !!lattice && needsControl(lattice) && !cell.control,
-          `The ${cell.lattice} lattice needs a "control".`,
-          'cells',
-          name,
-        ),
-        ...note(
-          cell.arms.every((arm) => arm === cell.control),
-          'A cell needs an arm besides its control.',
-          'cells',
-          name,
-          'arms',
-        ),
-        ...unknown(
-          [...runKeys, [cell.parity?.run, 'parity', 'run']],
-          runsOfCell(cell),
-          (run) => `${run} is not a run of this cell.`,
-          ['cells', name],
-        ),
-      ];
-    }),
-    ...unknown(
-      (panel?.excluded ?? []).map((context, index) => [context, 'panel', 'excluded', String(index)]),
-      panel?.contexts ?? [],
-      (context) => `${context} is not a context of the panel.`,
-    ),
-    ...unknown(
-      Object.entries(contrasts).flatMap(([name, pair]) =>
-        (['a', 'b'] as const).map((side): Mention => [pair[side], 'contrasts', name, side]),
-      ),
-      runsOfPlan(plan),
-      (run) => `${run} is not a run of any cell.`,
-    ),
+    ...fault(!(low >= 0 && low <= high && high <= 1), 'The band must be two rates from 0 to 1, lowest first.', 'band'),
+    ...fault(Object.keys(cells).length === 0, 'The plan has no cell.', 'cells'),
+    ...Object.entries(lattices).flatMap(([name, lattice]) => within(['lattices', name], latticeFaults(lattice))),
+    ...Object.entries(cells).flatMap(([name, cell]) => within(['cells', name], cellFaults(cell, plan))),
+    ...unknown(excluded, panel?.contexts ?? [], (context) => `${context} is not a context of the panel.`),
+    ...unknown(paired, runsOfPlan(plan), (run) => `${run} is not a run of any cell.`),
+  ];
+}
+
+function latticeFaults({ rules }: Lattice): PlanNote[] {
+  const hasTwoCutOffs = rules.some((rule) => rule.atLeast !== undefined && rule.aboveControl !== undefined);
+  return [
+    ...fault(rules.length === 0, 'A lattice needs at least one rule.'),
+    ...fault(hasTwoCutOffs, 'A rule takes atLeast or aboveControl, not both.'),
+  ];
+}
+
+function cellFaults(cell: CellSpec, plan: Plan): PlanNote[] {
+  const lattice = latticeOf(plan, cell.lattice);
+  const lattices = Object.keys({ ...PRESET_LATTICES, ...plan.lattices });
+  const keysOf = (field: 'reads' | 'contexts'): Mention[] =>
+    Object.keys(cell[field] ?? {}).map((run) => [run, field, run]);
+  const runs: Mention[] = [...keysOf('reads'), ...keysOf('contexts'), [cell.parity?.run, 'parity', 'run']];
+  const hasArm = cell.arms.some((arm) => arm !== cell.control);
+  return [
+    ...unknown(lattice ? [] : [[cell.lattice, 'lattice']], lattices, (given) => `There is no lattice ${given}.`),
+    ...fault(!!lattice && needsControl(lattice) && !cell.control, `The ${cell.lattice} lattice needs a "control".`),
+    ...fault(!hasArm, 'A cell needs an arm besides its control.', 'arms'),
+    ...unknown(runs, runsOfCell(cell), (run) => `${run} is not a run of this cell.`),
   ];
 }
 
@@ -134,10 +111,11 @@ export function unknownNames({ cells }: Plan, known: KnownNames): PlanNote[] {
     ];
     const contexts: Mention[] =
       known.contexts.length > 0 ? [[cell.context, 'context'], ...mentionsIn(cell.contexts, 'contexts')] : [];
-    return [
-      ...unknown(runs, known.runs, (run) => `The ledger has no run ${run} yet.`, ['cells', name]),
-      ...unknown(readMentions(cell), known.reads, (read) => `The ledger has no read ${read} yet.`, ['cells', name]),
-      ...unknown(contexts, known.contexts, (context) => `No read has the context ${context} yet.`, ['cells', name]),
+    const notes = [
+      ...unknown(runs, known.runs, (run) => `The ledger has no run ${run} yet.`),
+      ...unknown(readMentions(cell), known.reads, (read) => `The ledger has no read ${read} yet.`),
+      ...unknown(contexts, known.contexts, (context) => `No read has the context ${context} yet.`),
     ];
+    return within(['cells', name], notes);
   });
 }

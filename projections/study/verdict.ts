@@ -1,8 +1,8 @@
-import type { DatagenSpec, InstrumentSpec, Lattice, Plan } from '../../events/plan';
+import type { CellSpec, DatagenSpec, InstrumentSpec, Plan } from '../../events/plan';
 import type { JudgedSet } from '../datagen/fates';
 import { type Yield, yieldOf } from '../datagen/yield';
 import type { Interval } from '../statistics/intervals';
-import { type Arm, armOf, ratesUnder } from './arm';
+import { type Arm, armOf, type ArmRequest, ratesUnder } from './arm';
 import { cellFindings, fragilityConcerns, readConcerns } from './cell-findings';
 import { about, applyOverrides, blocks, type Concern } from './concern';
 import { type Catalogue, type Evidence, gatherEvidence } from './evidence';
@@ -61,41 +61,16 @@ export function verdictOf(evidence: Evidence, instrument?: InstrumentSpec): Stud
   const plan = currentPlan(evidence.study)!;
   const byRun = readsByRun(evidence);
   const measured = Object.entries(plan.cells).map(([cell, spec]) => {
-    const lattice = latticeOf(plan, spec.lattice)!;
     const finder = new ReadFinder(evidence, byRun, plan, spec);
-    const request = {
-      evidence,
-      plan,
-      finder,
-      instrument: finder.instrumentFor(instrument),
-      skipDiverged: !!lattice.skipDiverged,
-      needsBase: needsBases(lattice),
-    };
-    const arms = runsOfCell(spec).map((run) => armOf(run, run === spec.control, request));
-    const datagen = spec.datagen ? yieldOfCell(evidence, spec.datagen) : null;
-    return {
-      cell,
-      spec,
-      lattice,
-      arms: arms.map(({ arm }) => arm),
-      yield: datagen,
-      concerns: arms.flatMap(({ concerns }) => concerns),
-    };
+    return measureCell(cell, spec, { evidence, plan, finder, instrument: finder.instrumentFor(instrument) });
   });
   const studyWide = studyCriteria(measured, plan);
-  const cells = measured.map((cell) => {
-    const readsOfRuns = runsOfCell(cell.spec)
-      .flatMap((run) => byRun.get(run) ?? [])
-      .map(({ id }) => id);
-    const timing = planTimingOf(evidence.study, cell.cell, [...readsOfRuns, ...Object.values(cell.spec.reads ?? {})]);
-    const shared = studyWide.filter(({ level }) => level === 'blocking' || cell.spec.role === 'control');
-    return ruleOnCell(
-      cell,
-      cell.lattice,
-      [...cellCriteria(cell, evidence, plan), ...shared, ...cell.concerns],
-      timing,
-      evidence,
-    );
+  const cells = measured.map((each) => {
+    const { cell, spec, concerns } = each;
+    const readsOfRuns = runsOfCell(spec).flatMap((run) => (byRun.get(run) ?? []).map(({ id }) => id));
+    const timing = planTimingOf(evidence.study, cell, [...readsOfRuns, ...Object.values(spec.reads ?? {})]);
+    const shared = studyWide.filter(({ level }) => level === 'blocking' || spec.role === 'control');
+    return ruleOnCell(each, [...cellCriteria(each, evidence, plan), ...shared, ...concerns], timing, evidence);
   });
   return {
     study: plan.study,
@@ -105,6 +80,24 @@ export function verdictOf(evidence: Evidence, instrument?: InstrumentSpec): Stud
     cells,
     contrasts: plan.contrasts ? regimeContrast(pairsOf(plan, cells)) : null,
     projections: evidence.summary.projections.map((fit) => gateOf(fit, plan.projection)),
+  };
+}
+
+function measureCell(
+  cell: string,
+  spec: CellSpec,
+  search: Omit<ArmRequest, 'skipDiverged' | 'needsBase'>,
+): MeasuredCell {
+  const lattice = latticeOf(search.plan, spec.lattice)!;
+  const request = { ...search, skipDiverged: !!lattice.skipDiverged, needsBase: needsBases(lattice) };
+  const found = runsOfCell(spec).map((run) => armOf(run, run === spec.control, request));
+  return {
+    cell,
+    spec,
+    lattice,
+    arms: found.map(({ arm }) => arm),
+    concerns: found.flatMap(({ concerns }) => concerns),
+    yield: spec.datagen ? yieldOfCell(search.evidence, spec.datagen) : null,
   };
 }
 
@@ -122,14 +115,8 @@ function yieldOfCell(
   });
 }
 
-function ruleOnCell(
-  measured: MeasuredCell,
-  lattice: Lattice,
-  criteria: Concern[],
-  timing: PlanTiming,
-  evidence: Evidence,
-): CellVerdict {
-  const { cell, spec, arms } = measured;
+function ruleOnCell(measured: MeasuredCell, criteria: Concern[], timing: PlanTiming, evidence: Evidence): CellVerdict {
+  const { cell, spec, lattice, arms } = measured;
   const { study } = evidence;
   const counting = arms.filter(({ skipped }) => !skipped);
   const rates = counting.flatMap((arm) => ratesUnder(arm, needsBases(lattice)));
