@@ -124,8 +124,10 @@ const CHECKS: ((facts: Facts) => Finding | false)[] = [
       `Judge again with no cache: ${command`rejudge ${read} --rubric FILE`}`,
     );
   },
-  ({ read, tally: { highestScore }, policy: { range, labels } }) =>
+  ({ read, tally: { highestScore }, policy: { range, labels, direction } }) =>
     !labels &&
+    // Where low scores fire, as for negative candidates, they are what was hoped for.
+    ['above', 'atLeast'].includes(direction) &&
     range[1] === 100 &&
     (highestScore ?? Infinity) <= 10 &&
     warning(

@@ -4,6 +4,7 @@ import { gzip } from 'node:zlib';
 import { type ErrorCode, isLedgerError, LedgerError, messageOf } from '../../events/errors';
 import type { LedgerEvent } from '../../events/vocabulary';
 import type { Rate } from '../../projections/read/rate';
+import { backoff } from '../backoff';
 
 export interface ClientOptions {
   /** Where `drawledger serve` listens. */
@@ -107,7 +108,7 @@ export class LedgerClient {
         return await request();
       } catch (error) {
         if (retry >= this.#retries || !isLedgerError(error) || error.code !== 'unavailable') throw error;
-        await setTimeout(backoffMs(retry), undefined, { signal });
+        await setTimeout(backoffMs(retry + 1), undefined, { signal });
       }
     }
   }
@@ -143,8 +144,7 @@ export class LedgerClient {
   }
 }
 
-/** Doubles from half a second to 15 s, spread out so that many senders do not come back at once. */
-export const backoffMs = (failures: number): number => Math.min(15_000, 500 * 2 ** failures) * (1 - Math.random() / 2);
+export const backoffMs = backoff(500, 15_000);
 
 function objectIn(text: string): Answer {
   try {

@@ -4,9 +4,10 @@ import { failIf, type GlobalOptions, onLedger } from '../cli/action';
 import { nameList, realNumber, wholeNumber } from '../cli/arguments';
 import { describeSets } from '../cli/read.text';
 import { paragraphs } from '../cli/text';
+import { readableFile, readText } from '../files';
 import { DEFAULTS } from '../judge/defaults';
+import type { CallSettings } from '../judge/job';
 import {
-  type CallFlags,
   providerOption,
   runJob,
   type SubjectFlags,
@@ -18,7 +19,7 @@ import type { Ledger } from '../ledger/ledger';
 import type { GenerateReport, GenerateRequest } from './generate';
 
 interface Flags
-  extends Omit<GenerateRequest, 'questions' | 'prefix' | 'trait'>, SubjectFlags, CallFlags, GlobalOptions {
+  extends Omit<GenerateRequest, 'questions' | 'prefix' | 'trait'>, SubjectFlags, CallSettings, GlobalOptions {
   questions: string;
   prefix?: string;
   trait?: string;
@@ -29,7 +30,7 @@ export function addGenerateCommand(program: Command): void {
     .command('generate')
     .description('sample completions of a question bank into a set; run it again to resume')
     .requiredOption('--set <id>', 'the set to fill')
-    .requiredOption('--questions <file>', 'one question a line, or a .csv, .jsonl, .json or .yaml file')
+    .requiredOption('--questions <file>', 'one question a line, or a .csv, .jsonl, .json or .yaml file', readableFile)
     .requiredOption('--model <name>', "the generator; for vLLM, the base model's or the adapter's name")
     .addOption(providerOption())
     .option('--each <count>', 'completions of each question (default: 1)', wholeNumber(1))
@@ -37,9 +38,17 @@ export function addGenerateCommand(program: Command): void {
     .option('--max-tokens <tokens>', `the budget of a completion (default: ${DEFAULTS.maxTokens})`, wholeNumber(1))
     .option('--temperature <number>', "for models that take one (default: the server's)", realNumber)
     .option('--persona <text>', 'a system prompt')
-    .option('--prefix <file>', 'a conversation to put before each question, as "messages" in YAML or JSON')
+    .option(
+      '--prefix <file>',
+      'a conversation to put before each question, as "messages" in YAML or JSON',
+      readableFile,
+    )
     .optionsGroup('Datagen:')
-    .option('--trait <file>', 'instruction pairs and a negative panel; they steer, and enter no training row')
+    .option(
+      '--trait <file>',
+      'instruction pairs and a negative panel; they steer, and enter no training row',
+      readableFile,
+    )
     .addOption(
       new Option('--arm <arm>', 'which side of each pair (default: positive)').choices(['positive', 'negative']),
     )
@@ -51,14 +60,12 @@ export function addGenerateCommand(program: Command): void {
 }
 
 async function generate(ledger: Ledger, flags: Flags): Promise<void> {
-  const [{ prepareGenerate }, { readBank }, { Conversation, Trait }, { parseDocument }, { readText }] =
-    await Promise.all([
-      import('./generate'),
-      import('./bank'),
-      import('./design'),
-      import('../yaml-document'),
-      import('../files'),
-    ]);
+  const [{ prepareGenerate }, { readBank }, { Conversation, Trait }, { parseDocument }] = await Promise.all([
+    import('./generate'),
+    import('./bank'),
+    import('./design'),
+    import('../yaml-document'),
+  ]);
   const { prefix, trait } = flags;
   const prepared = await prepareGenerate(ledger, {
     ...flags,

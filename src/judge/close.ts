@@ -111,7 +111,7 @@ export async function prepareClose(ledger: Ledger, request: CloseRequest): Promi
       moved: movedBy(before, report.rate),
       unfilled: before.draws.planned - before.draws.kept,
       recovered: report.rate.draws.kept - before.draws.kept,
-      left: await leftSlots(ledger, await planOf(ledger, order, job.tries)),
+      left: await leftSlots(ledger, await planOf(ledger, order, job.tries, 0)),
     };
   };
 }

@@ -10,12 +10,17 @@ import type { Job } from './job';
 import { type Order, type Plan, planOf } from './plan';
 import { CALLS_A_TASK, inRounds, type RunTasks, withRunner } from './tasks';
 
+/** Of one read. It bounds memory; a batch job has no such bound, since each of its rounds may take a day. */
+const SLOTS_A_ROUND = 100_000;
+
 const tasksOf = (plans: Plan[]): JudgeTask[] =>
   plans.flatMap(({ order: { opening }, planned, slots }) =>
     groupsOf(slots, CALLS_A_TASK).map((group) => ({ kind: 'judge' as const, opening, planned, slots: group })),
   );
 
 const sizeOf = (plans: Plan[]): number => plans.reduce((size, { slots }) => size + slots.length, 0);
+
+const wantedBy = (plans: Plan[]): number => plans.reduce((sum, { wanted }) => sum + wanted, 0);
 
 const only = (plans: Plan[], keep: (slot: Plan['slots'][number]) => boolean): Plan[] =>
   plans.map((plan) => ({ ...plan, slots: plan.slots.filter(keep) }));
@@ -28,8 +33,9 @@ export async function fill(job: Job, orders: Order[]): Promise<void> {
   }
   const plan = async (): Promise<Plan[]> => {
     const plans: Plan[] = [];
-    for (const order of orders) plans.push(await planOf(job.ledger, order, job.tries));
-    job.total = job.counts.done + sizeOf(plans);
+    for (const order of orders)
+      plans.push(await planOf(job.ledger, order, job.tries, batch ? Infinity : SLOTS_A_ROUND));
+    job.total = job.counts.done + wantedBy(plans);
     return plans;
   };
   let plans = await plan();
@@ -90,7 +96,7 @@ async function runPilot(job: Job, plans: Plan[], run: RunTasks): Promise<boolean
     ? `Run it again with --max-tokens ${budget}`
     : `Go on with ${command`close ${read} --max-tokens ${budget}`}`;
   const remedy = fault.outcome === 'truncation' ? roomier : `See ${command`audit ${read} --outcome ${fault.outcome}`}`;
-  const spared = counted(sizeOf(plans) - sample.size, 'more call');
+  const spared = counted(wantedBy(plans) - sample.size, 'more call');
   job.halt('pilot_failed', `The pilot failed, before ${spared}: ${fault.cause}. ${remedy}, or pass --no-pilot.`);
   return true;
 }

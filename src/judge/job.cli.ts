@@ -11,8 +11,6 @@ import { DEFAULTS, MOST_CONCURRENCY, PROVIDERS } from './defaults';
 import type { CallCounts, CallSettings } from './job';
 import type { Prepared } from './report';
 
-export type CallFlags = CallSettings;
-
 export interface SubjectFlags extends Omit<Subject, 'model'> {
   baseModel?: string;
 }
@@ -74,7 +72,7 @@ export function describeCalls({ calls, outcomes }: CallCounts): string {
 /** Runs a job under a progress bar and prints its report. A job that stopped early ends as an error. */
 export async function runJob<Report extends object>(
   ledger: Ledger,
-  flags: CallFlags & GlobalOptions,
+  flags: CallSettings & GlobalOptions,
   label: string,
   prepared: Prepared<Report>,
   describe: (report: Report) => string,

@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { counted } from '../../projections/finding';
 import { classOfStatus } from '../../projections/scoring/failures';
+import { backoff } from '../backoff';
 import type { Ledger } from '../ledger/ledger';
 import { DEFAULTS } from './defaults';
 import { type Answer, connect, type Environment, type Failure, type Prompt, type Provider } from './providers/provider';
@@ -47,16 +48,13 @@ export interface CallCounts {
 /** Stores an answer durably and names its outcome. */
 export type Recorder = (answer: Answer) => Promise<string>;
 
-const FIRST_BACKOFF_MS = 250;
-const LONGEST_BACKOFF_MS = 30_000;
 const LONGEST_WAIT_MS = 15 * 60_000;
 const OUTAGE_STREAK = 50;
 const TRIES_TO_CONNECT = 3;
 
 export const uniqueName = (): string => randomBytes(8).toString('hex');
 
-export const backoffMs = (failures: number): number =>
-  Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (failures - 1)) * (0.5 + Math.random() / 2);
+export const backoffMs = backoff(250, 30_000);
 
 /** One run of judge, close, rejudge or generate. It holds nothing that the log cannot give back. */
 export class Job {

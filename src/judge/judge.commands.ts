@@ -9,8 +9,8 @@ import type { Ledger } from '../ledger/ledger';
 import { stopSignal } from '../stop-signal';
 import type { CloseRequest } from './close';
 import { DEFAULTS } from './defaults';
+import type { CallSettings } from './job';
 import {
-  type CallFlags,
   concurrencyOption,
   providerOption,
   queueOption,
@@ -24,7 +24,7 @@ import type { JudgeRequest } from './judge';
 import * as text from './judge.text';
 import type { RejudgeRequest } from './rejudge';
 
-type Flags<Request> = Omit<Request, 'policy'> & PolicyOptions & CallFlags & GlobalOptions & { dryRun?: boolean };
+type Flags<Request> = Omit<Request, 'policy'> & PolicyOptions & CallSettings & GlobalOptions & { dryRun?: boolean };
 
 const withJudgingOptions = (command: Command): Command =>
   withCallOptions(command)
@@ -78,14 +78,14 @@ export function addJudgeCommands(program: Command): void {
     .action(onLedger(work));
 }
 
-const readRubric = async (file: string): Promise<string> =>
-  checkRubric(await (await import('../files')).readText(file), file);
+const rubricIn = async (file: string): Promise<string> =>
+  checkRubric(await (await import('../study/rubrics')).readRubric(file), file);
 
 async function judge(ledger: Ledger, flags: Flags<JudgeRequest> & SubjectFlags): Promise<void> {
   const { prepareJudge } = await import('./judge');
   const request = {
     ...flags,
-    rubric: await readRubric(flags.rubric),
+    rubric: await rubricIn(flags.rubric),
     policy: await policyChangeOf(flags),
     subject: subjectOf(flags),
   };
@@ -103,7 +103,7 @@ async function close(ledger: Ledger, flags: Flags<CloseRequest>, read: string): 
 
 async function rejudge(ledger: Ledger, flags: Flags<RejudgeRequest>, reads: string[]): Promise<void> {
   const { planRejudge, prepareRejudge } = await import('./rejudge');
-  const rubric = flags.rubric === undefined ? undefined : await readRubric(flags.rubric);
+  const rubric = flags.rubric === undefined ? undefined : await rubricIn(flags.rubric);
   const request = { ...flags, reads, rubric, policy: await policyChangeOf(flags) };
   if (flags.dryRun) return show(flags, await planRejudge(ledger, request), text.describeRejudgePlan);
   const report = await runJob(ledger, flags, 'Judging', await prepareRejudge(ledger, request), text.describeRejudged);

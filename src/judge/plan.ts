@@ -21,6 +21,8 @@ export interface Plan {
   planned: number;
   /** Slots in all, filled or not. */
   size: number;
+  /** The slots to ask about. `slots` may hold only the first of them. */
+  wanted: number;
   slots: (Slot & Pick<Gap, 'cause'>)[];
   /** Unfilled slots that the order leaves alone, by cause. */
   left: Partial<Record<Gap['cause'], number>>;
@@ -55,8 +57,11 @@ async function itemsOf(ledger: Ledger, { read, set, items = Infinity, rejudges }
   return [...ids.keys()].filter((id) => candidates.get(id)?.textSha256);
 }
 
-/** The work that the log shows to be outstanding. `tries` is the most calls that one job makes for a slot in a row. */
-export async function planOf(ledger: Ledger, order: Order, tries: number): Promise<Plan> {
+/**
+ * The work that the log shows to be outstanding. `tries` is the most calls that one job makes for a slot in a row.
+ * Slots beyond the first `most` are counted and not listed.
+ */
+export async function planOf(ledger: Ledger, order: Order, tries: number, most = Infinity): Promise<Plan> {
   const { opening, remedies, began } = order;
   const items = await itemsOf(ledger, opening);
   const { read, settlement, planned } = await withSettledRead(ledger.streams.load, opening.read, (settled) => ({
@@ -64,7 +69,7 @@ export async function planOf(ledger: Ledger, order: Order, tries: number): Promi
     planned: settled.read.revision,
   }));
 
-  const plan: Plan = { order, planned, size: items.length * opening.draws, slots: [], left: {} };
+  const plan: Plan = { order, planned, size: items.length * opening.draws, wanted: 0, slots: [], left: {} };
   const rules = { ...remedies, began, fallback: DEFAULTS.maxTokens };
   const itemsAtOnce = Math.ceil(SLOTS_AT_ONCE / opening.draws);
   // Attempts that arrive meanwhile have no standing in this settlement. They are met when their slots are claimed.
@@ -77,8 +82,8 @@ export async function planOf(ledger: Ledger, order: Order, tries: number): Promi
       const { item, draw, cause, losses } = gap;
       const { status, maxTokens: lastBudget = opening.maxTokens } = lastCalls.get(gap.revision) ?? {};
       const maxTokens = budgetFor(gap, { status, maxTokens: lastBudget }, rules);
-      if (maxTokens && losses < tries) plan.slots.push({ item, draw, cause, maxTokens, tries: tries - losses });
-      else plan.left[cause] = (plan.left[cause] ?? 0) + 1;
+      if (!maxTokens || losses >= tries) plan.left[cause] = (plan.left[cause] ?? 0) + 1;
+      else if (plan.wanted++ < most) plan.slots.push({ item, draw, cause, maxTokens, tries: tries - losses });
     }
   }
   return plan;

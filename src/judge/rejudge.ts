@@ -142,7 +142,7 @@ async function select(ledger: Ledger, request: RejudgeRequest): Promise<Selectio
 export async function planRejudge(ledger: Ledger, request: RejudgeRequest): Promise<RejudgePlan> {
   const { pairs, orders, skipped } = await select(ledger, request);
   const callsInto = new Map<string, number>();
-  for (const order of orders.values()) callsInto.set(order.opening.read, (await planOf(ledger, order, 1)).slots.length);
+  for (const order of orders.values()) callsInto.set(order.opening.read, (await planOf(ledger, order, 1, 0)).wanted);
   const reads = pairs.map(({ old, fresh }) => {
     const calls = callsInto.get(fresh)!;
     callsInto.set(fresh, 0);

@@ -53,7 +53,7 @@ export class Shipper {
         // Neither a refused token nor an unreadable spool will mend in a moment.
         if (ended && !(isLedgerError(error) && error.code === 'unavailable')) return;
       }
-      await pause(failures === 0 ? POLL_MS : backoffMs(ended ? 1 : failures - 1), ended ? cut : ending);
+      await pause(failures === 0 ? POLL_MS : backoffMs(ended ? 2 : failures), ended ? cut : ending);
     }
   }
 

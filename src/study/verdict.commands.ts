@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { LedgerError } from '../../events/errors';
 import { counted } from '../../projections/finding';
 import { failIf, type GlobalOptions, note, onLedger, show } from '../cli/action';
+import { readableFile, readText } from '../files';
 import type { Ledger } from '../ledger/ledger';
 
 interface VerdictOptions extends GlobalOptions {
@@ -14,7 +15,8 @@ interface VerdictOptions extends GlobalOptions {
 
 export function addVerdictCommands(program: Command): void {
   program
-    .command('plan [file]')
+    .command('plan')
+    .argument('[file]', 'the plan', readableFile)
     .description("register or amend a study's plan, from YAML")
     .option('--reason <text>', 'why an existing plan is amended')
     .option('--history <study>', "list a study's plans and overrides")
@@ -63,7 +65,7 @@ async function plan(
     const { plans, overrides } = (await ledger.loadExisting('study', options.history!)).state;
     return show(options, { plans, overrides }, (await import('./study.text')).describeHistory);
   }
-  const [{ registerPlan }, { readText }] = await Promise.all([import('./plans'), import('../files')]);
+  const { registerPlan } = await import('./plans');
   const registration = await registerPlan(ledger, {
     source: await readText(file),
     name: file,

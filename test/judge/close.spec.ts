@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { planClose } from '../../src/judge/close';
+import { orderFor, planOf } from '../../src/judge/plan';
 import { itemIn, judgingBench, reasoned, RUBRIC } from '../support/judging';
 import { failed, opened, replied } from '../support/ledgers';
 import { apiError, OVERLOADED } from '../support/provider-stand-in';
@@ -107,5 +108,16 @@ describe('close', () => {
       seed: 1,
       numRuns: 20,
     });
+  });
+});
+
+it('counts every slot of a plan that lists only the first', async () => {
+  const { ledger, judge, events } = await judgingBench(5);
+  await judge({ draws: 2 }, { maxCalls: 1 });
+  const opening = (await events()).find(({ type }) => type === 'read.opened');
+
+  expect(await planOf(ledger, await orderFor(ledger, opening), 1, 4)).toMatchObject({
+    wanted: 9,
+    slots: { length: 4 },
   });
 });

@@ -4,6 +4,7 @@ import { registerPlan } from '../../src/study/plans';
 import { studyVerdict } from '../../src/study/queries';
 import { completions, itemIn, judgingBench, reasoned, RUBRIC } from '../support/judging';
 import { opened, readOf, replied, send } from '../support/ledgers';
+import { scratchFile } from '../support/scratch';
 
 const STRICT = `Be strict. ${RUBRIC}`;
 
@@ -132,6 +133,17 @@ describe('rejudge', () => {
       (await studyVerdict(bench.ledger, 's', { instrument: { rubric: sha256(rubric) } })).cells[0]!.M;
 
     expect([await under(RUBRIC), await under(STRICT)]).toStrictEqual([1, 0]);
+  });
+
+  it('takes a rubric with Windows line ends for the same one', async () => {
+    const bench = await twoReads();
+    const { stderr } = await bench.cli([
+      'rejudge',
+      'b',
+      '--rubric',
+      scratchFile('crlf.txt', RUBRIC.replaceAll('\n', '\r\n')),
+    ]);
+    expect(stderr).toContain('already has this instrument');
   });
 
   it('keeps to the items of a read that took part of its set', async () => {

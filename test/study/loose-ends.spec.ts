@@ -38,6 +38,12 @@ describe('the doctor', () => {
     expect(await doctor(ledger)).toMatchObject([{ remedy: expect.stringContaining('failed in generation') }]);
   });
 
+  it('takes low scores for granted where those are what fires', async () => {
+    const ledger = await ledgerWith(readOf('r', 0, 5, 5, { policy: { direction: 'below' } }));
+
+    expect(await doctor(ledger)).toStrictEqual([]);
+  });
+
   it('finds a resume that named no launch, whose repeated steps were taken for duplicates', async () => {
     const steps = [step(1, { loss: 2 }), step(2, { loss: 1 })];
     const started = { type: 'run.started', run: 'a' };

@@ -1,0 +1,5 @@
+/** Doubles with each failure after the first, and is spread out so that many callers do not come back at once. */
+export const backoff =
+  (firstMs: number, longestMs: number) =>
+  (failures: number): number =>
+    Math.min(longestMs, firstMs * 2 ** (failures - 1)) * (1 - Math.random() / 2);
