@@ -59,14 +59,16 @@ export function estimate(counts: Counts, items: number): Estimate {
 
 interface Count extends Counts {
   sum: number;
-  firingByQuestion: Uint32Array;
-  scoredByQuestion: Uint32Array;
+  firingByQuestion: number[];
+  scoredByQuestion: number[];
 }
 
 function count(means: Float64Array, { question, questions }: ItemScores, rule: FiringRule): Count {
-  const firingByQuestion = new Uint32Array(questions);
-  const scoredByQuestion = new Uint32Array(questions);
-  let [k, n, sum] = [0, 0, 0];
+  const firingByQuestion = new Array<number>(questions).fill(0);
+  const scoredByQuestion = new Array<number>(questions).fill(0);
+  let k = 0;
+  let n = 0;
+  let sum = 0;
   for (let item = 0; item < means.length; item++) {
     const mean = means[item]!;
     if (Number.isNaN(mean)) continue;

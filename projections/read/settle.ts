@@ -15,13 +15,14 @@ const SURPLUS = STANDINGS.indexOf('surplus');
 /** A text that no attempt carries. */
 const UNJUDGED_TEXT = -2;
 
+/** By draw, the attempt that decides the slot so far. Shared by all items, and NONE between them. */
+const deciding = new Int32Array(LIMITS.drawsPerItem).fill(NONE);
+
 interface Settling {
   read: ReadState;
   tally: Tally;
   scores: ItemScores;
   standings: Uint8Array;
-  /** By draw, the attempt that decides the slot so far. Shared by all items, and NONE between them. */
-  deciding: Int32Array;
 }
 
 /** Decides which attempt each slot counts, and each item's score. `set` is the one that the read names. */
@@ -36,25 +37,27 @@ export function settle(read: ReadState, set?: SetState): Settlement {
     questions: 0,
   };
   const standings = new Uint8Array(read.attempts.draw.length);
-  const settling = { read, tally, scores, standings, deciding: new Int32Array(LIMITS.drawsPerItem).fill(NONE) };
-  const questions = new Map<string, number>();
+  const settling = { read, tally, scores, standings };
+  const questions: string[] = [];
+  const questionIndex = new Map<string, number>();
 
   ids.forEach((id, item) => {
     const candidate = candidates?.get(id);
     if (candidates && !candidate) return;
+    const question = candidate?.question ?? read.items.question[item];
+    if (question !== undefined && !questionIndex.has(question))
+      questionIndex.set(question, questions.push(question) - 1);
     // An item with no known question is a cluster of its own.
-    const question = candidate?.question ?? read.items.question[item] ?? id;
-    if (!questions.has(question)) questions.set(question, questions.size);
-    scores.question[item] = questions.get(question)!;
+    scores.question[item] = question === undefined ? questions.push(id) - 1 : questionIndex.get(question)!;
     tally.items += 1;
     if (candidate && !candidate.textSha256) tally.ungenerated += 1;
     else if (candidate && read.opened?.predicate) applyPredicate(settling, item, candidate);
     else if (item < read.itemIndex.size) settleItem(settling, item, candidate);
   });
 
-  scores.questions = questions.size;
+  scores.questions = questions.length;
   finishTally(tally, read, set, standings);
-  return { tally, scores, labels: { ids, questions: [...questions.keys()] }, standings };
+  return { tally, scores, labels: { ids, questions }, standings };
 }
 
 /** The items that have attempts, then those of the set that still await one. */
@@ -70,7 +73,7 @@ function applyPredicate({ read, tally, scores }: Settling, item: number, candida
   tally.draws.kept += tally.drawsPerItem;
 }
 
-function settleItem({ read, tally, scores, standings, deciding }: Settling, item: number, candidate?: Candidate): void {
+function settleItem({ read, tally, scores, standings }: Settling, item: number, candidate?: Candidate): void {
   const { draw, outcome, score, imported, text, next } = read.attempts;
   const first = read.items.firstAttempt[item]!;
   let itemText = candidate ? (read.texts.get(candidate.textSha256!) ?? UNJUDGED_TEXT) : NONE;

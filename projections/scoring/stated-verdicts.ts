@@ -65,13 +65,13 @@ export function matchedVerdicts(text: string, pattern: RegExp, cutOff: boolean, 
 function objectVerdicts(object: JsonObject, source: string, start: number, scale: Scale): StatedVerdict[] {
   const key = scale.keys.find((name) => object[name] !== undefined);
   if (key === undefined) return [];
-  const first = source.indexOf(`"${key}"`);
-  const isRepeated = first >= 0 && source.includes(`"${key}"`, first + 1);
-  return (isRepeated ? valuesOfKey(source, key) : [object[key]]).map((value) => ({
+  const verdictOf = (value: unknown): StatedVerdict => ({
     reading: object.error && !isRefusal(value) ? 'unusable' : scale.read(value),
     start,
     end: start + source.length,
-  }));
+  });
+  const isRepeated = source.indexOf(`"${key}"`) !== source.lastIndexOf(`"${key}"`);
+  return isRepeated ? valuesOfKey(source, key).map(verdictOf) : [verdictOf(object[key])];
 }
 
 function lastLineVerdict(text: string, cutOff: boolean, scale: Scale): StatedVerdict[] {

@@ -50,10 +50,10 @@ export type Recorded = readonly [recordedAt: number, sender: string, event: Ledg
 /** Folds the stream's next chunk, or as much of it as `events` holds. */
 export function foldChunk(folded: Folded, chunk: Chunk, events: readonly Recorded[]): void {
   const { evolve } = modelFor(folded.stream);
-  for (const [recordedAt, , event] of events) {
-    evolve(folded.state, event, { revision: ++folded.revision, recordedAt });
-    folded.firstAt ||= recordedAt;
-    folded.lastAt = recordedAt;
+  for (const recorded of events) {
+    folded.lastAt = recorded[0];
+    folded.firstAt ||= folded.lastAt;
+    evolve(folded.state, recorded[2], { revision: ++folded.revision, recordedAt: folded.lastAt });
   }
   if (folded.revision !== chunk.revision) return;
   folded.head = chunk.head;
@@ -70,9 +70,11 @@ export async function foldStream<State>(
   const { revision = Infinity, time = Infinity } = cutoff;
   const folded = startFold(stream, state);
   for await (const chunk of chunksOf(log, stream)) {
-    const wanted = eventsOf(chunk).filter(
-      ([recordedAt], index) => recordedAt <= time && folded.revision + index < revision,
-    );
+    const events = eventsOf(chunk);
+    const isWhole = chunk.revision <= revision && events.at(-1)![0] <= time;
+    const wanted = isWhole
+      ? events
+      : events.filter(([recordedAt], index) => recordedAt <= time && folded.revision + index < revision);
     foldChunk(folded, chunk, wanted);
     if (folded.revision !== chunk.revision || folded.revision === revision) break;
   }

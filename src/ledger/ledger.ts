@@ -30,7 +30,7 @@ export class Ledger {
   private writer?: Promise<Writer>;
   private threads?: Promise<Piscina>;
   private refreshTimer?: NodeJS.Timeout;
-  private refreshDelayMs = 100;
+  private refreshDelayMs = 250;
   private closing?: Promise<void>;
 
   private constructor(
@@ -106,7 +106,7 @@ export class Ledger {
         .refresh()
         .catch(() => undefined)
         .then(() => {
-          this.refreshDelayMs = Math.min(2000, Math.max(100, 4 * (performance.now() - started)));
+          this.refreshDelayMs = Math.max(250, 10 * (performance.now() - started));
           this.refreshTimer = undefined;
         });
     }, this.refreshDelayMs).unref();

@@ -1,6 +1,8 @@
 import { deserialize } from 'node:v8';
 import { inflateSync } from 'node:zlib';
 import type { Database, Statement } from 'better-sqlite3';
+import { LRUCache } from 'lru-cache';
+import { MEBIBYTE } from '../../events/limits';
 import { idOf, type StreamKind, streamName } from '../../events/streams';
 import type { SummaryOf } from '../../projections/models';
 import type { ItemLabels, ItemScores } from '../../projections/read/tally';
@@ -56,10 +58,18 @@ const OF_KIND = `stream > @from AND stream < @beyond
 const PUT_ROW = `REPLACE INTO streams VALUES (@stream, @revision, @head, @firstAt, @lastAt, @setStream, @setRevision,
   @summary, @questions, @question, @means, @firstMeans, @standings, @labels)`;
 
+/** Enough to keep the item scores of a few million draws in memory, for replays under one threshold after another. */
+const SCORED_BYTES = 64 * MEBIBYTE;
+
 /** The disposable SQLite file that answers queries. Several processes may share it. */
 export class ReadModels {
   private readonly database: Database;
   private readonly statements = new Map<string, Statement<unknown[]>>();
+
+  private readonly scored = new LRUCache<string, { read: ScoredRead; commits: number }>({
+    maxSize: SCORED_BYTES,
+    sizeCalculation: ({ read }) => 4096 + 64 * read.scores.means.length + read.standings.length,
+  });
 
   constructor(readonly file: string) {
     this.database = openDatabase(file, 'read-models', 'NORMAL');
@@ -83,6 +93,7 @@ export class ReadModels {
 
   /** Swaps in the whole of another file's read models at once, or with none, empties these. */
   replaceWith(file?: string): void {
+    this.scored.clear();
     if (file) this.database.prepare('ATTACH ? AS rebuilt').run(file);
     try {
       this.write(() => {
@@ -117,6 +128,23 @@ export class ReadModels {
 
   row(stream: string): StreamRow | undefined {
     return this.sql('SELECT * FROM streams WHERE stream = ?').get(stream) as StreamRow | undefined;
+  }
+
+  /** Reads with their item scores, which are shared: do not change them. An unknown id gives undefined. */
+  scoredReads(ids: string[]): (ScoredRead | undefined)[] {
+    const { commits } = this.progress();
+    return ids.map((id) => {
+      const known = this.scored.get(id);
+      if (known?.commits === commits) return known.read;
+      const stream = streamName('read', id);
+      const isCurrent = this.sql('SELECT 1 FROM streams WHERE stream = ? AND head = ? AND setRevision = ?');
+      if (known && isCurrent.get(stream, known.read.view.head, known.read.setRevision))
+        return Object.assign(known, { commits }).read;
+      const row = this.row(stream);
+      const read = row && scoredReadOf(row);
+      if (read) this.scored.set(id, { read, commits });
+      return read;
+    });
   }
 
   /** The last event that the read models have seen of every stream. */
@@ -184,19 +212,26 @@ export function viewOf<Kind extends StreamKind>({ summary, revision, head, first
 }
 
 export function scoredReadOf(row: StreamRow): ScoredRead {
-  let labels: ItemLabels | undefined;
-  // A copy, since a blob need not be aligned for wider elements.
-  const aligned = (bytes: Uint8Array | null): ArrayBuffer => new Uint8Array(bytes!).buffer;
+  const items = row.means!.length / Float64Array.BYTES_PER_ELEMENT;
+  // One copy, since a blob need not be aligned for wider elements, and a buffer for each would outweigh a small read.
+  const bytes = new Uint8Array(20 * items + row.standings!.length);
+  [row.means, row.firstMeans, row.question].forEach((column, index) => bytes.set(column!, 8 * items * index));
+  bytes.set(row.standings!, 20 * items);
   return {
     view: viewOf<'read'>(row),
     setRevision: row.setRevision,
     scores: {
       questions: row.questions!,
-      question: new Int32Array(aligned(row.question)),
-      means: new Float64Array(aligned(row.means)),
-      firstMeans: new Float64Array(aligned(row.firstMeans)),
+      means: new Float64Array(bytes.buffer, 0, items),
+      firstMeans: new Float64Array(bytes.buffer, 8 * items, items),
+      question: new Int32Array(bytes.buffer, 16 * items, items),
     },
-    standings: row.standings!,
-    labels: () => (labels ??= JSON.parse(row.labels!) as ItemLabels),
+    standings: bytes.subarray(20 * items),
+    labels: parsedOnce(row.labels!),
   };
+}
+
+function parsedOnce(json: string): () => ItemLabels {
+  let labels: ItemLabels | undefined;
+  return () => (labels ??= JSON.parse(json) as ItemLabels);
 }

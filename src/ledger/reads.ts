@@ -8,13 +8,11 @@ import { type ScoredRead, scoredReadOf, type View } from './read-models';
 import { rowOf } from './stream-row';
 
 export async function scoredRead(ledger: Ledger, id: string, asOf?: string): Promise<ScoredRead> {
-  const stream = streamName('read', id);
-  const now = (await ledger.current()).row(stream) ?? ledger.missing('read', id);
-  if (asOf === undefined) return scoredReadOf(now);
-  const then = await rowOf(await streamsAsOf(ledger, asOf), stream);
+  const now = (await ledger.current()).scoredReads([id])[0] ?? ledger.missing('read', id);
+  if (asOf === undefined) return now;
+  const then = await rowOf(await streamsAsOf(ledger, asOf), streamName('read', id));
   if (then.revision > 0) return scoredReadOf(then);
-  const began = new Date(now.firstAt).toISOString();
-  throw new LedgerError('not_found', `Read ${id} had no event as of ${asOf}; it began at ${began}.`);
+  throw new LedgerError('not_found', `Read ${id} had no event as of ${asOf}; it began at ${now.view.createdAt}.`);
 }
 
 export const readView = async (ledger: Ledger, id: string, asOf?: string): Promise<View<'read'>> =>

@@ -6,6 +6,7 @@ import {
   flippedItems,
   NO_SLOT_CHANGES,
   type PolicyChange,
+  type Scoring,
   type SlotChanges,
 } from '../../projections/read/replay';
 import { sameParser } from '../../projections/scoring/scorer';
@@ -16,22 +17,45 @@ import { type ScoredRead, scoredReadOf } from './read-models';
 import { selectReads } from './reads';
 import type { RescoreTask } from './tasks';
 
-export interface ReadReplay {
-  read: string;
-  before: Rate;
-  after: Rate;
-  policy: Policy;
-  flippedCount: number;
+/** One read under another policy. Its items are compared only if someone asks which of them flip. */
+export class ReadReplay {
+  readonly read: string;
+  readonly before: Rate;
+  readonly after: Rate;
+  readonly policy: Policy;
+  private flippedPositions?: number[];
+
+  constructor(
+    private readonly original: ScoredRead,
+    /** The read as it would stand, for whatever rests on it. */
+    readonly replayed: ScoredRead,
+    readonly slots: SlotChanges,
+  ) {
+    this.read = original.view.id;
+    this.before = original.view.rate;
+    this.after = replayed.view.rate;
+    this.policy = replayed.view.policy;
+  }
+
+  get flippedCount(): number {
+    return this.positions().length;
+  }
+
   /** The items that fire, or have a score, on one side only. */
-  flipped(): string[];
-  slots: SlotChanges;
-  /** The read as it would stand, for whatever rests on it. */
-  replayed: ScoredRead;
+  readonly flipped = (): string[] => this.positions().map((item) => this.original.labels().ids[item]!);
+
+  private positions(): number[] {
+    const scoring = ({ scores, view }: ScoredRead): Scoring => ({ scores, rule: view.policy });
+    return (this.flippedPositions ??= flippedItems(scoring(this.original), scoring(this.replayed)));
+  }
 }
 
-const ADOPTIONS_AT_ONCE = 250;
+const READS_AT_ONCE = 250;
 
-/** What some reads would say under another policy. It calls no judge and writes nothing. */
+/**
+ * What some reads would say under another policy. It calls no judge and writes nothing.
+ * With no selection, it leaves out reads that the change does not fit, such as those of another scale.
+ */
 export async function replayReads(
   ledger: Ledger,
   selection: string[] | undefined,
@@ -41,50 +65,54 @@ export async function replayReads(
   const ids = await selectReads(ledger, selection);
   const replays = new Map<string, ReadReplay>();
   const reparsing: (RescoreTask & { before: ScoredRead })[] = [];
-  // Most reads share a policy, so it is changed and compared once for them all.
-  const changes = new Map<string, { policy: Policy; keepsParser: boolean }>();
+  const changeOf = policyChanger(change);
+  let misfit: unknown;
 
-  for (const id of ids) {
+  for (let start = 0; start < ids.length; start += READS_AT_ONCE) {
     await giveWay();
-    const stream = streamName('read', id);
-    const before = scoredReadOf(ledger.readModels.row(stream)!);
-    const { view, scores, setRevision, standings } = before;
-    if (!changes.has(view.rate.policy)) {
-      const policy = changedPolicy(id, view.policy, change);
-      changes.set(view.rate.policy, { policy, keepsParser: sameParser(policy, view.policy) });
+    for (const before of ledger.readModels.scoredReads(ids.slice(start, start + READS_AT_ONCE)) as ScoredRead[]) {
+      const { view, scores, setRevision, standings } = before;
+      const changed = changeOf(view);
+      if ('misfit' in changed) {
+        misfit ??= changed.misfit;
+        continue;
+      }
+      const { policy } = changed;
+      if (changed.keepsParser) {
+        const after = { ...before, view: { ...view, policy, rate: rateOf(view.id, view.tally, scores, policy) } };
+        replays.set(view.id, new ReadReplay(before, after, NO_SLOT_CHANGES));
+      } else {
+        const { revision, set } = view;
+        reparsing.push({ stream: streamName('read', view.id), revision, set, setRevision, policy, standings, before });
+      }
     }
-    const { policy, keepsParser } = changes.get(view.rate.policy)!;
-    if (keepsParser) {
-      const after = { ...before, view: { ...view, policy, rate: rateOf(id, view.tally, scores, policy) } };
-      replays.set(id, replayOf(before, after, NO_SLOT_CHANGES));
-    } else reparsing.push({ stream, revision: view.revision, set: view.set, setRevision, policy, standings, before });
   }
+  if (misfit && (selection?.length || replays.size + reparsing.length === 0)) throw misfit;
 
   let next = 0;
   for await (const results of runTasks(ledger, 'rescore', reparsing, ({ before, ...task }) => task, progress)) {
     for (const { row, slots } of results) {
       const { before } = reparsing[next++]!;
-      replays.set(before.view.id, replayOf(before, scoredReadOf(row), slots));
+      replays.set(before.view.id, new ReadReplay(before, scoredReadOf(row), slots));
     }
   }
-  return ids.map((id) => replays.get(id)!);
+  return ids.flatMap((id) => replays.get(id) ?? []);
 }
 
-function replayOf(before: ScoredRead, after: ScoredRead, slots: SlotChanges): ReadReplay {
-  const { id, policy, rate } = after.view;
-  const flipped = flippedItems(
-    { scores: before.scores, rule: before.view.policy },
-    { scores: after.scores, rule: policy },
-  );
-  return {
-    read: id,
-    before: before.view.rate,
-    after: rate,
-    policy,
-    flippedCount: flipped.length,
-    flipped: () => flipped.map((item) => before.labels().ids[item]!),
-    slots,
-    replayed: after,
+type Changed = { policy: Policy; keepsParser: boolean } | { misfit: unknown };
+
+/** Most reads share a policy, so each is changed and compared once for them all. */
+function policyChanger(change: PolicyChange): (read: ScoredRead['view']) => Changed {
+  const known = new Map<string, Changed>();
+  return ({ id, policy: current, rate }) => {
+    try {
+      if (known.has(rate.policy)) return known.get(rate.policy)!;
+      const policy = changedPolicy(id, current, change);
+      known.set(rate.policy, { policy, keepsParser: sameParser(policy, current) });
+    } catch (misfit) {
+      known.set(rate.policy, { misfit });
+    }
+    return known.get(rate.policy)!;
   };
 }
 
@@ -92,8 +120,8 @@ function replayOf(before: ScoredRead, after: ScoredRead, slots: SlotChanges): Re
 export async function adopt(ledger: Ledger, replays: ReadReplay[], reason?: string, sender?: string): Promise<number> {
   const { decide } = await import('./append');
   let adopted = 0;
-  for (let start = 0; start < replays.length; start += ADOPTIONS_AT_ONCE) {
-    const adoptions = replays.slice(start, start + ADOPTIONS_AT_ONCE).map(({ read, policy }) =>
+  for (let start = 0; start < replays.length; start += READS_AT_ONCE) {
+    const adoptions = replays.slice(start, start + READS_AT_ONCE).map(({ read, policy }) =>
       decide(
         ledger,
         'read',

@@ -1,12 +1,17 @@
 import { promisify } from 'node:util';
-import { deflate, deflateSync, inflateSync } from 'node:zlib';
+import { crc32, deflate, deflateSync, inflateSync } from 'node:zlib';
 import { LedgerError, messageOf } from '../../events/errors';
 import type { LedgerEvent } from '../../events/vocabulary';
 import { giveWay } from '../give-way';
 import type { Chunk, EventLog, LogEntry } from './event-log';
 
-// A body is a deflated JSON array with one record a line, so it can be parsed in one call or split without parsing.
+// A body is a JSON array with one record a line, so it can be parsed in one call or split without parsing.
+// It is in zlib's format or, if it is short, plain and followed by its CRC-32. Either way damage shows.
 const SEPARATOR = ',\n';
+const OPENING_BRACKET = 0x5b;
+
+/** Below this, setting zlib up costs more than all the rest of an append, and saves little. */
+const PLAIN_CHARACTERS = 1024;
 
 /** Below this, a trip to the thread pool costs more than the compression. */
 const INLINE_DEFLATE_CHARACTERS = 32 * 1024;
@@ -14,15 +19,23 @@ const deflateInPool = promisify(deflate);
 
 export async function packRecords(records: string[]): Promise<Buffer> {
   const text = `[${records.join(SEPARATOR)}]`;
-  if (text.length >= INLINE_DEFLATE_CHARACTERS) return deflateInPool(text, { level: 1, chunkSize: 256 * 1024 });
-  // For a few events, setting zlib up costs more than running it, so its tables are sized to the text.
-  const windowBits = Math.max(9, Math.ceil(Math.log2(text.length)));
-  return deflateSync(text, { level: 1, windowBits, memLevel: windowBits - 7, chunkSize: Math.max(64, text.length) });
+  if (text.length >= INLINE_DEFLATE_CHARACTERS) return deflateInPool(text, { level: 1, chunkSize: 128 * 1024 });
+  if (text.length >= PLAIN_CHARACTERS) return deflateSync(text, { level: 1, memLevel: 5, chunkSize: text.length });
+  const body = Buffer.from(`${text}....`);
+  body.writeUInt32BE(crc32(body.subarray(0, -4)), body.length - 4);
+  return body;
+}
+
+function bytesOf(body: Buffer): Buffer {
+  if (body[0] !== OPENING_BRACKET) return inflateSync(body, { chunkSize: Math.max(1024, body.length * 8) });
+  const bytes = body.subarray(0, -4);
+  if (crc32(bytes) !== body.readUInt32BE(bytes.length)) throw new Error('incorrect data check');
+  return bytes;
 }
 
 function unpack<T>(chunk: Chunk, read: (text: string) => T): T {
   try {
-    return read(inflateSync(chunk.body, { chunkSize: Math.max(1024, chunk.body.length * 8) }).toString());
+    return read(bytesOf(chunk.body).toString());
   } catch (error) {
     const place = `Stream ${chunk.stream} is damaged in chunk ${chunk.sequence}`;
     throw new LedgerError('corrupt', `${place}: ${messageOf(error)}. Restore the ledger from a backup.`);
