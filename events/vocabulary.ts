@@ -86,16 +86,23 @@ type Definition = (typeof VOCABULARY)[keyof typeof VOCABULARY];
 export type LedgerEvent = InstanceType<Definition['shape']>;
 export type EventOf<Kind extends StreamKind> = InstanceType<Extract<Definition, { kind: Kind }>['shape']>;
 
-export const definitionOf = (event: LedgerEvent): EventDefinition => VOCABULARY[event.type] as EventDefinition;
+export const DEFINITIONS = new Map(Object.entries(VOCABULARY)) as ReadonlyMap<string, EventDefinition>;
 
-export function streamOf(event: LedgerEvent): string {
-  const { kind } = definitionOf(event);
-  return streamName(kind, kind === 'tokens' ? TOKENS_ID : (event as unknown as Record<string, string>)[kind]!);
+let last = { kind: '', id: '', stream: '' };
+
+/** Events come in runs of one stream. They then share one string, which maps compare and hash only once. */
+export function streamOf(event: LedgerEvent, { kind }: EventDefinition = DEFINITIONS.get(event.type)!): string {
+  const id = kind === 'tokens' ? TOKENS_ID : (event as unknown as Record<string, string>)[kind]!;
+  if (id !== last.id || kind !== last.kind) last = { kind, id, stream: streamName(kind, id) };
+  return last.stream;
 }
 
 /** Two events of one stream with the same key are either one event sent twice, or a conflict. */
-export function naturalKey(event: LedgerEvent, json: string): string {
-  const { key, keySpace = event.type } = definitionOf(event);
+export function naturalKey(
+  event: LedgerEvent,
+  json: string,
+  { key, keySpace }: EventDefinition = DEFINITIONS.get(event.type)!,
+): string {
   const parts = key?.(event);
-  return parts ? keySpace + JSON.stringify(parts) : json;
+  return parts ? (keySpace ?? event.type) + JSON.stringify(parts) : json;
 }

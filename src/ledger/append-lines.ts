@@ -30,7 +30,7 @@ export interface AppendOptions {
 
 /** A small batch is garbage before it grows old, but the events of interleaved streams need a large one to share chunks. */
 const isFull = ({ characters, streams }: Batch): boolean =>
-  characters >= Math.min(4 * MEBIBYTE, MEBIBYTE / 4 + streams.size * 32 * 1024);
+  characters >= Math.min(4 * MEBIBYTE, MEBIBYTE / 3 + streams.size * 32 * 1024);
 
 const emptyBatch = (): Batch => ({ submissions: [], lines: [], streams: new Set(), characters: 0 });
 

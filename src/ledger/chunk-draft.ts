@@ -5,7 +5,7 @@ import { type LedgerEvent, naturalKey } from '../../events/vocabulary';
 import { packRecords } from '../log/chunk';
 import type { Chunk } from '../log/event-log';
 import type { Recorded } from './fold';
-import { checksumOf, revisionsWith } from './key-index';
+import { addKey, checksumOf, emptyIndex, revisionsWith } from './key-index';
 import type { RecordReader } from './record-reader';
 import type { LiveStream } from './stream-cache';
 
@@ -17,14 +17,15 @@ export interface Submission extends CheckedEvent {
 export type Decision = 'appended' | 'duplicate' | { conflict: string };
 
 /** Large enough to compress well, small enough that fetching one event stays quick. */
-const CHUNK_CHARACTERS = 384 * 1024;
+const CHUNK_CHARACTERS = 512 * 1024;
 
 /** The next chunk of a stream, as it is decided event by event. Nothing holds until the log has stored it. */
 export class ChunkDraft {
   readonly events: Recorded[] = [];
   readonly checksums: number[] = [];
   private readonly records: string[] = [];
-  private readonly added = new Map<number, CheckedEvent[]>();
+  private readonly added: CheckedEvent[] = [];
+  private readonly addedKeys = emptyIndex();
   private readonly sequence: number;
   private readonly revision: number;
   private head: string;
@@ -49,10 +50,12 @@ export class ChunkDraft {
   /** Waits only where an earlier event may have the same key. */
   add(submission: Submission, sender: string): Decision | Promise<Decision> {
     const checksum = checksumOf(submission.key);
-    const twin = this.added.get(checksum)?.find(({ key }) => key === submission.key);
+    const twin = revisionsWith(this.addedKeys, checksum)
+      ?.map((place) => this.added[place - 1]!)
+      .find(({ key }) => key === submission.key);
     if (twin) return decideRepeat(submission, twin.json);
     const suspects = revisionsWith(this.live.keys, checksum);
-    if (suspects.length === 0) return this.chain(submission, sender, checksum);
+    if (!suspects) return this.chain(submission, sender, checksum);
     return this.storedTwin(submission, suspects).then((json) =>
       json === undefined ? this.chain(submission, sender, checksum) : decideRepeat(submission, json),
     );
@@ -94,7 +97,8 @@ export class ChunkDraft {
     this.records.push(record);
     this.events.push([recordedAt, sender, event]);
     this.checksums.push(checksum);
-    this.added.set(checksum, this.added.get(checksum)?.concat(submission) ?? [submission]);
+    this.added.push(submission);
+    addKey(this.addedKeys, checksum);
     return 'appended';
   }
 }

@@ -12,10 +12,11 @@ export async function flagsOf(ledger: Ledger, stored: CheckedEvent[]): Promise<(
   let mixes: Set<string> | undefined;
   const flags: (Flag | undefined)[] = [];
   for (const { stream, event } of stored) {
-    if (reads.has(stream) || kindOf(stream) === 'read') {
-      if (!reads.has(stream)) reads.set(stream, await readAndSet(ledger, stream));
-      const [read, set] = reads.get(stream)!;
-      flags.push(flagOfAttempt(event as EventOf<'read'>, read, set));
+    let readAndItsSet = reads.get(stream);
+    if (!readAndItsSet && kindOf(stream) === 'read')
+      reads.set(stream, (readAndItsSet = await readAndSet(ledger, stream)));
+    if (readAndItsSet) {
+      flags.push(flagOfAttempt(event as EventOf<'read'>, readAndItsSet[0], readAndItsSet[1]));
     } else if (event.type === 'run.started' && event.mix !== undefined) {
       mixes ??= new Set((await ledger.views('study')).flatMap((study) => study.mixes.map((mix) => mix.sha256)));
       const message = `No mix in the ledger has the hash ${event.mix}.`;

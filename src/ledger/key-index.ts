@@ -34,10 +34,10 @@ export function addKey(index: KeyIndex, checksum: number): void {
   index.checksums[index.size] = checksum;
 }
 
-export function revisionsWith({ table, checksums }: KeyIndex, checksum: number): number[] {
-  const revisions: number[] = [];
+export function revisionsWith({ table, checksums }: KeyIndex, checksum: number): number[] | undefined {
+  let revisions: number[] | undefined;
   for (let place = checksum & (table.length - 1); table[place] !== 0; place = (place + 1) & (table.length - 1)) {
-    if (checksums[table[place]!] === checksum) revisions.push(table[place]!);
+    if (checksums[table[place]!] === checksum) (revisions ??= []).push(table[place]!);
   }
   return revisions;
 }

@@ -1,36 +1,49 @@
 import { promisify } from 'node:util';
-import { crc32, deflate, deflateSync, inflateSync } from 'node:zlib';
+import { brotliCompress, brotliCompressSync, brotliDecompressSync, constants, crc32 } from 'node:zlib';
 import { LedgerError, messageOf } from '../../events/errors';
 import type { LedgerEvent } from '../../events/vocabulary';
 import { giveWay } from '../give-way';
 import type { Chunk, EventLog, LogEntry } from './event-log';
 
-// A body is a JSON array with one record a line, so it can be parsed in one call or split without parsing.
-// It is in zlib's format or, if it is short, plain and followed by its CRC-32. Either way damage shows.
+// The text of a chunk is a JSON array with one record a line, so it can be parsed in one call or split without parsing.
 const SEPARATOR = ',\n';
-const OPENING_BRACKET = 0x5b;
 
-/** Below this, setting zlib up costs more than all the rest of an append, and saves little. */
-const PLAIN_CHARACTERS = 1024;
+// A body is one byte that names its encoding, the encoded text, and the CRC-32 of those two.
+const PLAIN = 0;
+const BROTLI = 1;
+
+/** Below this, setting a compressor up costs more than all the rest of an append, and saves little. */
+const PLAIN_BYTES = 1024;
 
 /** Below this, a trip to the thread pool costs more than the compression. */
-const INLINE_DEFLATE_CHARACTERS = 32 * 1024;
-const deflateInPool = promisify(deflate);
+const INLINE_BYTES = 32 * 1024;
+
+// Brotli's quickest setting compresses replies as well as deflate's does, in under half the time.
+const QUICKEST = { params: { [constants.BROTLI_PARAM_QUALITY]: 0 } };
+const compressInPool = promisify(brotliCompress);
 
 export async function packRecords(records: string[]): Promise<Buffer> {
-  const text = `[${records.join(SEPARATOR)}]`;
-  if (text.length >= INLINE_DEFLATE_CHARACTERS) return deflateInPool(text, { level: 1, chunkSize: 128 * 1024 });
-  if (text.length >= PLAIN_CHARACTERS) return deflateSync(text, { level: 1, memLevel: 5, chunkSize: text.length });
-  const body = Buffer.from(`${text}....`);
+  const text = Buffer.from(`[${records.join(SEPARATOR)}]`);
+  if (text.length < PLAIN_BYTES) return bodyOf(PLAIN, text);
+  const options = { ...QUICKEST, chunkSize: text.length >> 1 };
+  return bodyOf(
+    BROTLI,
+    text.length < INLINE_BYTES ? brotliCompressSync(text, options) : await compressInPool(text, options),
+  );
+}
+
+function bodyOf(encoding: number, encoded: Buffer): Buffer {
+  const body = Buffer.allocUnsafe(encoded.length + 5);
+  body[0] = encoding;
+  body.set(encoded, 1);
   body.writeUInt32BE(crc32(body.subarray(0, -4)), body.length - 4);
   return body;
 }
 
 function bytesOf(body: Buffer): Buffer {
-  if (body[0] !== OPENING_BRACKET) return inflateSync(body, { chunkSize: Math.max(1024, body.length * 8) });
-  const bytes = body.subarray(0, -4);
-  if (crc32(bytes) !== body.readUInt32BE(bytes.length)) throw new Error('incorrect data check');
-  return bytes;
+  if (crc32(body.subarray(0, -4)) !== body.readUInt32BE(body.length - 4)) throw new Error('its checksum is wrong');
+  const encoded = body.subarray(1, -4);
+  return body[0] === PLAIN ? encoded : brotliDecompressSync(encoded, { chunkSize: Math.max(1024, 8 * encoded.length) });
 }
 
 function unpack<T>(chunk: Chunk, read: (text: string) => T): T {

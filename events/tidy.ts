@@ -1,0 +1,87 @@
+import { LedgerError } from './errors';
+import type { Schema } from './fields';
+import { canonicalJson } from './json';
+import { LIMITS } from './limits';
+import { isSecretName, MASK, maskSecrets } from './secrets';
+
+type Fields = Record<string, unknown>;
+type Tidy = (value: unknown, depth: number) => unknown;
+
+export interface Tidied {
+  /** A copy without nulls or secrets, and with sorted keys. */
+  value: object;
+  /** Its RFC 8785 form. */
+  json: string;
+}
+
+/** Set while tidying. JavaScript orders integer-like keys by number, so JSON.stringify would not be canonical. */
+let sawIntegerKey = false;
+
+// eslint-disable-next-line no-control-regex -- the characters that JSON escapes
+const NEEDS_ESCAPE = /["\\\x00-\x1f\ud800-\udfff]/;
+
+/** Most fields are short ids and counts, which are written in a fraction of the time that a call to JSON.stringify takes. */
+function jsonOf(value: unknown): string {
+  if (typeof value === 'number') return `${value}`;
+  if (typeof value === 'string' && !NEEDS_ESCAPE.test(value)) return `"${value}"`;
+  return sawIntegerKey ? canonicalJson(value) : JSON.stringify(value);
+}
+
+/** For objects that are valid under a schema, whose fields must be in canonical order. */
+export function objectTidier({ properties, required = [] }: Schema): (object: unknown, depth?: number) => Tidied {
+  const fields = Object.entries(properties!).map(([name, schema]) => ({
+    name,
+    first: `{"${name}":`,
+    later: `,"${name}":`,
+    tidy: tidierOf(schema),
+    keepsNull: required.includes(name),
+  }));
+  return (object, depth = 1) => {
+    if (depth === 1) sawIntegerKey = false;
+    const value: Fields = {};
+    let json = '';
+    for (const field of fields) {
+      const given = (object as Fields)[field.name];
+      if (given === undefined || (given === null && !field.keepsNull)) continue;
+      const tidied = (value[field.name] = field.tidy(given, depth + 1));
+      if (depth === 1) json += (json === '' ? field.first : field.later) + jsonOf(tidied);
+    }
+    return { value, json: json === '' ? '{}' : `${json}}` };
+  };
+}
+
+function tidierOf(schema: Schema): Tidy {
+  const { properties, items, additionalProperties, masked = false } = schema;
+  if (additionalProperties && additionalProperties.properties) {
+    const tidyValue = tidierOf(additionalProperties);
+    return (map, depth) =>
+      Object.fromEntries(Object.entries(map as Fields).map(([name, value]) => [name, tidyValue(value, depth + 1)]));
+  }
+  if (items) {
+    const tidyItem = tidierOf(items);
+    return (list, depth) => (list as unknown[]).map((item) => tidyItem(item, depth + 1));
+  }
+  if (!properties) return (value, depth) => tidyJson(value, depth, masked);
+  const tidyObject = objectTidier(schema);
+  return (object, depth) => tidyObject(object, depth).value;
+}
+
+function tidyJson(value: unknown, depth: number, masked: boolean): unknown {
+  if (typeof value === 'string') return masked ? maskSecrets(value) : value;
+  // Adding 0 turns -0, which JSON cannot hold, into 0.
+  if (typeof value === 'number') return Number.isFinite(value) ? value + 0 : String(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (depth > LIMITS.jsonDepth) throw new LedgerError('too_large', `JSON may nest at most ${LIMITS.jsonDepth} deep.`);
+  if (Array.isArray(value)) return value.map((item) => tidyJson(item ?? null, depth + 1, masked));
+
+  // Without a prototype, "__proto__" is a key like any other.
+  const tidied: Fields = Object.hasOwn(value, '__proto__') ? Object.create(null) : {};
+  for (const name of Object.keys(value).sort()) {
+    const member = (value as Fields)[name];
+    if (member === undefined) continue;
+    if (name.charCodeAt(0) <= 57) sawIntegerKey = true;
+    const isSecret = masked && typeof member === 'string' && isSecretName(name);
+    tidied[name] = isSecret ? MASK : tidyJson(member, depth + 1, masked);
+  }
+  return tidied;
+}
