@@ -21,6 +21,8 @@ export interface DrawRow {
   /** The source's own name for the draw. */
   draw?: string;
   model?: string;
+  /** Such as the model that was judged, where the reads are not split by it. */
+  group?: string;
   evidence: Evidence;
   label?: unknown;
 }
@@ -31,6 +33,8 @@ export interface RowSource extends Pick<Prepared, 'file' | 'format' | 'unit'> {
   rows(isFirstPass: boolean): AsyncIterable<DrawRow[]>;
   /** How to tell apart rows that name one item. */
   repeatAdvice?: string;
+  /** What to ask where rows of several groups would share an item's draws. */
+  groupsQuestion?: Question;
   /** What to ask where one read's rows name several judges. Without it they are stored, and the rate warns of them. */
   judgesQuestion?: string;
   /** What to ask where the replies do not state the scores beside them. */
@@ -56,6 +60,8 @@ interface Split {
   /** How many rows name each. */
   items: Map<string, number>;
   model?: string;
+  group?: string;
+  hasSeveralGroups?: boolean;
 }
 
 export async function prepareRows(source: RowSource, options: ImportOptions): Promise<Prepared> {
@@ -74,12 +80,16 @@ export async function prepareRows(source: RowSource, options: ImportOptions): Pr
         throw new Question(`That would split ${file.source} into more than ${counted(MOST_READS, 'read')}.`);
       const repeats = (split.items.get(row.item) ?? 0) + 1;
       split.items.set(row.item, repeats);
+      if (row.group && (split.group ??= row.group) !== row.group) split.hasSeveralGroups = true;
       if (row.draw !== undefined) drawNames.add(row.draw);
-      else if (repeats > 1 && !options.repeatsAreDraws) {
+      const isOneTooMany = repeats > (row.draw === undefined ? 1 : drawNames.size) && !options.repeatsAreDraws;
+      if (isOneTooMany && split.hasSeveralGroups) throw source.groupsQuestion!;
+      if (isOneTooMany && row.draw === undefined) {
         throw new Question(
           `${file.source}, ${unit} ${row.place}: item ${JSON.stringify(row.item)} comes a second time.\n${source.repeatAdvice}`,
         );
-      } else mostRepeats = Math.max(mostRepeats, repeats);
+      }
+      if (row.draw === undefined) mostRepeats = Math.max(mostRepeats, repeats);
       if (Math.max(mostRepeats, drawNames.size) > LIMITS.drawsPerItem) {
         throw faultIn(file, `an item may have at most ${LIMITS.drawsPerItem} draws.`, `${unit} ${row.place}`);
       }

@@ -41,6 +41,28 @@ describe('an import that must ask', () => {
     expect(added).toStrictEqual(['--rows-are-items', '--labels', 'good=1,bad=0']);
   });
 
+  it.each([
+    ['model,id,score\nx,a,70\nx,b,70\ny,a,20\ny,b,70\n', '--split-by model'],
+    ['model,id,draw,score\nx,a,0,70\nx,b,0,70\ny,a,0,20\ny,b,0,70\n', '--split-by model'],
+    ['model,prompt,score\nx,a,70\nx,b,70\ny,a,20\ny,b,70\n', '--item prompt --split-by model'],
+  ])('makes a read of each model whose scores share a table (%#)', async (table, options) => {
+    const { added, report } = await followAdvice(scratchFile('t.csv', table), newLedger());
+
+    expect(added.join(' ')).toBe(options);
+    expect(report.reads.map(({ read, rate }) => [read, rate.k])).toStrictEqual([
+      ['t/x', 2],
+      ['t/y', 1],
+    ]);
+  });
+
+  it('takes a slot that comes again under one model for a retry', async () => {
+    const file = scratchFile('t.csv', 'model,id,draw,score,error\nx,a,0,,Error code: 429\nx,a,0,70,\n');
+
+    const { reads } = await cliJson(['import', file], { ledger: newLedger() });
+
+    expect(reads).toMatchObject([{ rate: { k: 1, draws: { attempts: 2 } } }]);
+  });
+
   it('learns from a batch’s replies how a verdict looks', async () => {
     const { report } = await followAdvice(scratchFile('out.jsonl', BATCH), newLedger());
 

@@ -14,6 +14,8 @@ const USUAL_NAMES = {
   // Nor a bare "stop_reason", which may be that text's.
   stopReason: ['judgestopreason', 'judgefinishreason'],
   judge: ['judgemodel'],
+  // What may tell several experiments apart. It is only ever offered as a column to split by.
+  group: ['model', 'modelname', 'condition', 'arm', 'variant', 'rubric', 'metric', 'criterion'],
   splitBy: [],
 } satisfies Record<string, string[]>;
 

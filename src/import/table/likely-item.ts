@@ -21,7 +21,8 @@ export async function likelyItemOptions(sheet: Sheet, columns: Columns): Promise
     .map((column) => ({ column, values: distinct([column]) }))
     .sort((a, b) => a.values - b.values);
   const item = [columns.question, ...others.map(({ column }) => [...columns.question, column])].find(
-    (named) => named.length > 0 && distinct([...named, ...columns.draw, ...columns.splitBy]) === rows.length,
+    (named) =>
+      named.length > 0 && distinct([...named, ...columns.draw, ...columns.splitBy, ...columns.group]) === rows.length,
   );
   if (item) return ['--item', item.map((column) => sheet.columns[column]).join()];
   return columns.draw.length === 0 ? ['--rows-are-items'] : [];

@@ -96,6 +96,7 @@ export const tableFormat =
         question: questionOf(read.question(cells)),
         draw: draw === '' ? undefined : String(scoreOf(draw)),
         model: optionalId(read.judge(cells)),
+        group: read.group(cells),
         evidence: evidenceOf(
           label,
           read.reply(cells),
@@ -121,7 +122,7 @@ export const tableFormat =
       }
     }
 
-    const used = Object.entries(columns).filter(([, positions]) => positions.length > 0);
+    const used = Object.entries(columns).filter(([role, positions]) => role !== 'group' && positions.length > 0);
     const mapping = Object.fromEntries(
       used.map(([role, positions]) => [role, positions.map((at) => header[at]).join(' + ')]),
     );
@@ -137,6 +138,11 @@ export const tableFormat =
         repeatAdvice:
           'If the rows judge different texts, name more columns (--item A,B) or make several reads (--split-by COLUMN).\n' +
           `If they judge one text again, give --draw COLUMN or --repeats-are-draws.\n${listColumns(header)}`,
+        groupsQuestion: new Question(
+          `${file.source} scores one item under several values of ${header[columns.group[0]!]}, which one read would mix.\n` +
+            'Make a read of each with --split-by, or pool them by adding that column to --item.',
+          ['--split-by', [...columns.splitBy, ...columns.group].map((column) => header[column]).join()],
+        ),
         judgesQuestion: `${file.source} holds more than one judge, and a read has one. Add ${mapping.judge} to --split-by.`,
         replyQuestion:
           options.reply === undefined
