@@ -21,7 +21,7 @@ const some = (names: string[], total: number = names.length, separator = ', ', m
   );
 
 export function describeImport(report: ImportReport): string {
-  const { dryRun, sources, reads, sets, runs, studies, notes, appended, duplicates } = report;
+  const { dryRun, sources, reads, restoredReads, sets, runs, studies, notes, appended, duplicates } = report;
   const [only] = sources.length === 1 ? sources : [];
   const policies = new Map(reads.map(({ policy }) => [policyHash(policy), describePolicy(policy)]));
   const facts = [
@@ -30,7 +30,7 @@ export function describeImport(report: ImportReport): string {
     ['sha256', only?.sha256],
     ...Object.entries(only?.mapping ?? {}).map(([role, column]) => [role, `← ${column}`]),
     ...[...policies.values()].map((policy) => ['policy', policy]),
-    ...Object.entries({ sets, runs, studies }).map(([kind, ids]) => [kind, some(ids)]),
+    ...Object.entries({ reads: restoredReads, sets, runs, studies }).map(([kind, ids]) => [kind, some(ids)]),
   ];
   const describeNote = ({ kind, message, count, places }: Note): string => {
     if (places.length === 0 || (kind === 'limit' && reads.length === 1)) return `  ${message}`;
@@ -43,7 +43,11 @@ export function describeImport(report: ImportReport): string {
       ? 'Nothing new: the ledger already holds all of it.'
       : `${counted(appended, 'event')} appended, ${duplicates} already held.`;
   const next =
-    reads.length > 1 ? command`reads` : reads[0] ? command`rate ${reads[0].read}` : runs[0] && command`run ${runs[0]}`;
+    reads.length > 1 || restoredReads.length > 0
+      ? command`reads`
+      : reads[0]
+        ? command`rate ${reads[0].read}`
+        : runs[0] && command`run ${runs[0]}`;
 
   return paragraphs(
     table(

@@ -23,6 +23,8 @@ export interface ImportReport extends Appended {
   dryRun: boolean;
   sources: { source: string; sha256: string; format: string; mapping?: Record<string, string> }[];
   reads: { read: string; policy: Policy; rate: Rate }[];
+  /** The reads of an export, whose rates are not worked out here. */
+  restoredReads: string[];
   sets: string[];
   runs: string[];
   studies: string[];
@@ -115,6 +117,7 @@ export class Importer {
       sources: [...this.sources.values()],
       ...this.counts,
       reads: [...this.reads.values()].map(({ id, policy, rate }) => ({ read: id, policy, rate })),
+      restoredReads: this.reads.size === 0 ? idsOf('read') : [],
       sets: idsOf('set'),
       runs: idsOf('run'),
       studies: idsOf('study'),

@@ -13,7 +13,7 @@ import { Notes } from './notes';
 import type { ImportOptions } from './options';
 import type { Format } from './prepared';
 import { type FormatName, recognise } from './recognise';
-import { Question } from './question';
+import type { Question } from './question';
 import { type OnBytes, openSource, type SourceFile, withScratchFolder } from './source-file';
 import { type FolderFile, kindOfFile } from './study/layout';
 import { importFolder, type Listing } from './study/study-folder';
@@ -21,6 +21,7 @@ import { delimitedSheet } from './table/delimited.sheet';
 import { jsonArraySheet, jsonLinesSheet } from './table/json.sheet';
 import { tableFormat } from './table/table.format';
 import { trainerState } from './trainer-state.format';
+import { refuseUnusedOptions } from './unused-options';
 
 const FORMATS: Record<Exclude<FormatName, 'export'>, Format> = {
   judgeRaw,
@@ -111,25 +112,9 @@ async function folderSource(listing: Listing, options: ImportOptions, progress?:
   return storedBy((importer) => importFolder(importer, listing, options, progress));
 }
 
-const TABLES: FormatName[] = ['delimited', 'jsonLines', 'jsonArray'];
-
-/** An option that the format has no use for would otherwise be ignored in silence. */
-const FORMATS_OF_OPTIONS: [FormatName[], (keyof ImportOptions)[]][] = [
-  [TABLES, ['item', 'question', 'draw', 'score', 'reply', 'error', 'splitBy', 'rowsAreItems', 'repeatsAreDraws']],
-  [['batch'], ['idPattern', 'requests', 'as']],
-  [['inspectZip', 'inspectJson'], ['scorer']],
-  [[...TABLES, 'batch', 'inspectZip', 'inspectJson', 'judgeRaw'], ['read']],
-];
-
 async function fileSource(file: SourceFile, options: ImportOptions): Promise<Source> {
   const name = await recognise(file);
-  const unusable = FORMATS_OF_OPTIONS.flatMap(([formats, names]) => (formats.includes(name) ? [] : names));
-  const misplaced = unusable.find((option) => options[option] !== undefined);
-  if (misplaced) {
-    const flag = `--${misplaced.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    const hint = name === 'batch' ? ' Batch results are named and split with --id-pattern.' : '';
-    throw new Question(`${flag} does not apply to the format of ${file.source}.${hint}`);
-  }
+  refuseUnusedOptions(file, name, options);
   if (name === 'export') return storedBy((importer) => importer.restore(file));
   const notes = new Notes();
   const prepared = await FORMATS[name](file, options, notes);

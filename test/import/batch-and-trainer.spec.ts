@@ -2,7 +2,7 @@ import { completionsOf } from '../../src/ledger/audit';
 import { cliJson } from '../support/cli';
 import { jsonLines, openLedger } from '../support/ledgers';
 import { scratchFile } from '../support/scratch';
-import { folderWith, imported, importInto, refusalOf } from './imports';
+import { folderWith, imported, importInto, policy, refusalOf } from './imports';
 
 const claude = (id: string, text: string, stop_reason = 'end_turn') => ({
   custom_id: id,
@@ -136,4 +136,10 @@ it('imports a trainer’s state as a run, which a later state extends and an ear
     curve: [{ step: 1 }, { step: 2 }, { step: 3, metrics: { loss: 'NaN' } }],
     diverged: true,
   });
+});
+
+it('refuses a threshold for a file that holds no scores', async () => {
+  const state = JSON.stringify({ global_step: 1, log_history: [] });
+
+  expect(await refusalOf('trainer_state.json', state, policy({ threshold: 70 }))).toContain('does not apply');
 });

@@ -2,6 +2,7 @@ import { isLedgerError } from '../../../events/errors';
 import type { Importer } from '../importer';
 import type { ImportOptions } from '../options';
 import type { Prepared } from '../prepared';
+import { Question } from '../question';
 import { type FolderFile, type Kind, kindOfFile, roundOf, samplingOf } from './layout';
 
 /** One import of a study folder: what its steps share. */
@@ -47,7 +48,7 @@ export class StudyFolder {
       await work();
     } catch (error) {
       if (!isLedgerError(error) || ['unavailable', 'corrupt'].includes(error.code)) throw error;
-      this.importer.notes.say('refused', error.message.replace(/\nNothing was imported\.$/, ''));
+      this.importer.notes.say('refused', error instanceof Question ? error.text : error.message);
     }
     this.progress?.(Math.min(++this.done, this.files.length), this.files.length);
   }
