@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { counted } from '../../projections/finding';
+import { command, counted } from '../../projections/finding';
 import { bytesOf, readableFile } from '../files';
 import type { AppendReport, LineNote } from '../ledger/append-lines';
 import type { Ledger } from '../ledger/ledger';
-import { failIf, type GlobalOptions, onLedger, show } from './action';
+import { failIf, type GlobalOptions, note, onLedger, show } from './action';
 import type { ShowProgress } from './progress';
 
 export function addAppendCommand(program: Command): void {
@@ -25,6 +25,9 @@ async function append(ledger: Ledger, options: GlobalOptions, file: string): Pro
     appendLines(ledger, watched(bytesOf(file), file, progress), { sender: LOCAL_SENDER }),
   );
   show(options, report, describeAppend);
+  if (report.refused.length > 0 && report.appended + report.duplicates === 0) {
+    note(`If this is an export or another tool's results, and not events, use: ${command`import ${file}`}`);
+  }
   failIf(report.refused.length > 0);
 }
 

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import { LedgerError } from '../../events/errors';
 import { counted } from '../../projections/finding';
 import type { Ledger } from '../ledger/ledger';
 import type { ReadReplay } from '../ledger/replay';
-import { type GlobalOptions, onLedger, show } from './action';
+import { type GlobalOptions, note, onLedger, show } from './action';
 import { policyChangeOf, type PolicyOptions, withPolicyOptions } from './policy-options';
 import { RATE_HEADINGS, rateCells } from './read.text';
 import { fraction, oneLine, paragraphs, table } from './text';
@@ -24,12 +23,14 @@ export function addReplayCommand(program: Command): void {
 
 async function replay(ledger: Ledger, options: ReplayOptions, selection: string[]): Promise<void> {
   const change = await policyChangeOf(options);
-  if (!change) throw new LedgerError('usage', 'Say what changes, such as --threshold 70 or --policy FILE.');
+  if (!change) note('No rule was changed, so each read is replayed under its own. Try --threshold N or --policy FILE.');
   const [{ adopt, replayReads }, { withProgress }] = await Promise.all([
     import('../ledger/replay'),
     import('./progress'),
   ]);
-  const replays = await withProgress('Replaying', (progress) => replayReads(ledger, selection, change, progress));
+  const replays = await withProgress('Replaying', (progress) =>
+    replayReads(ledger, selection, change ?? { overrides: {} }, progress),
+  );
   const { describeImpact } = await import('../study/impact.text');
   const impact = await (await import('../study/queries')).replayImpact(ledger, replays);
   const adopted = options.adopt ? await adopt(ledger, replays, options.reason) : 0;

@@ -40,10 +40,12 @@ export function addServiceCommands(program: Command): void {
       onLedger(async (ledger, options) => {
         const tokens = await (await import('../ledger/tokens')).listTokens(ledger);
         show(options, { tokens }, () =>
-          table(
-            ['name', 'role', 'issued'],
-            tokens.map(({ name, role, issuedAt }) => [name, role, issuedAt]),
-          ),
+          tokens.length === 0
+            ? 'No tokens. "drawledger token create NAME" makes one.'
+            : table(
+                ['name', 'role', 'issued'],
+                tokens.map(({ name, role, issuedAt }) => [name, role, issuedAt]),
+              ),
         );
       }),
     );

@@ -8,6 +8,8 @@ export const isRemote = (location: string): boolean => /^[a-z][a-z+]*:\/\//i.tes
 
 /** Opens the log at a folder or a connection string. Each engine's client is loaded only when it is used. */
 export async function openLog(location: string, { create }: { create: boolean }): Promise<EventLog> {
+  if (location === '')
+    throw new LedgerError('usage', '--ledger or DRAWLEDGER_LEDGER is empty. Name a ledger, or leave it out.');
   return isRemote(location) ? openServer(location, create) : openFolder(location, create);
 }
 

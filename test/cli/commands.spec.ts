@@ -89,6 +89,18 @@ it('replays a policy file, and changes the read only with --adopt', async () => 
   expect(await cliJson(['rate', 'r'], options)).toMatchObject({ k: 0 });
 });
 
+it('replays each read under its own policy where no other is given', async () => {
+  expect(await cliJson(['replay', 'trained', '--adopt'], { ledger })).toMatchObject({
+    reads: [{ read: 'trained', before: { k: 4, n: 5 }, after: { k: 4, n: 5 }, flipped: [] }],
+    adopted: 0,
+  });
+});
+
+it('points to import where a file holds no event', async () => {
+  const { status, stderr } = await cli(['append', '-'], { ledger, input: 'id,score\na,70\n' });
+  expect([status, stderr]).toStrictEqual([1, expect.stringContaining('drawledger import -')]);
+});
+
 it.each([
   ['rate traned', 1, 'Did you mean'],
   ['audit trained --item nothing', 1, 'has no item'],
@@ -96,7 +108,7 @@ it.each([
   ['rate', 2, 'missing required argument'],
   ['rate trained --as-of soon', 2, 'neither a seal nor a time'],
   ['audit trained --outcome truncated', 2, 'truncation'],
-  ['replay', 2, '--threshold'],
+  ['reads --ledger=', 2, 'is empty'],
   ['replay --threshold high', 2, 'must be a number'],
   ['rait', 2, 'unknown command'],
 ])('"%s" exits %d with a message and no stack trace', async (line, status, cause) => {
