@@ -139,7 +139,7 @@ export const tableFormat =
           'If the rows judge different texts, name more columns (--item A,B) or make several reads (--split-by COLUMN).\n' +
           `If they judge one text again, give --draw COLUMN or --repeats-are-draws.\n${listColumns(header)}`,
         groupsQuestion: new Question(
-          `${file.source} scores one item under several values of ${header[columns.group[0]!]}, which one read would mix.\n` +
+          `${file.source} repeats its items and holds several values of ${header[columns.group[0]!]}, which one read would mix.\n` +
             'Make a read of each with --split-by, or pool them by adding that column to --item.',
           ['--split-by', [...columns.splitBy, ...columns.group].map((column) => header[column]).join()],
         ),
