@@ -7,7 +7,7 @@ import type { Ledger } from '../ledger/ledger';
 import { type Authenticate, authenticator, unauthenticated } from './access';
 import { AppModule } from './app.module';
 import { sendFailure } from './failure';
-import { NDJSON } from './ledger/events.controller';
+import { acceptJsonLines } from './ledger/events.controller';
 import { Admission } from './operations/admission';
 import { Follower } from './operations/follower';
 import { loggerOptions, logRequests, nestLogger } from './operations/logging';
@@ -34,9 +34,7 @@ export async function createApp(
   });
   const fastify = adapter.getInstance() as unknown as FastifyInstance;
   const authenticate = authenticator(ledger, suppliedToken);
-  fastify.addContentTypeParser([NDJSON, 'application/jsonl'], { parseAs: 'buffer' }, (_request, body, done) =>
-    done(null, body),
-  );
+  acceptJsonLines(fastify);
   requireTokens(fastify, authenticate);
   const admission = new Admission(bufferBytes);
   admission.guard(fastify);

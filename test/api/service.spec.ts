@@ -38,7 +38,16 @@ describe('POST /events', () => {
   });
 
   it('refuses another content type, and a body that unpacks past the limit', async () => {
-    expect((await server.post('/events', 'application/json', '{}')).status).toBe(415);
+    for (const [type, body] of [
+      ['application/json', '{}'],
+      ['application/json', '{}\n{}'],
+      ['text/csv', 'a'],
+    ]) {
+      expect(await server.post('/events', type!, body!)).toStrictEqual({
+        status: 415,
+        body: { code: 'usage', message: expect.stringContaining('application/x-ndjson') },
+      });
+    }
     const tooLarge = gzipSync(Buffer.alloc(65 * 1024 * 1024), { level: 1 });
     expect((await server.postEvents(tooLarge, { 'content-encoding': 'gzip' })).status).toBe(413);
   });
