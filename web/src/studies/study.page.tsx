@@ -52,7 +52,7 @@ function Study({ verdict, only }: { verdict: StudyVerdict; only?: string }): Rea
     <>
       {cells.length < verdict.cells.length && (
         <p className="notice">
-          <Filter /> This is the cell {only} alone. <Link to={toStudy(study)}>See every cell</Link>
+          <Filter /> This shows one cell of {verdict.cells.length}. <Link to={toStudy(study)}>See every cell</Link>
         </p>
       )}
       {cells.length > MOST_CARDS ? (
