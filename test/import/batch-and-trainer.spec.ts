@@ -139,7 +139,7 @@ it('imports a trainer’s state as a run, which a later state extends and an ear
 });
 
 it('refuses a threshold for a file that holds no scores', async () => {
-  const state = JSON.stringify({ global_step: 1, log_history: [] });
+  const state = JSON.stringify({ global_step: 1, log_history: [{ step: 1, loss: 2 }] });
 
   expect(await refusalOf('trainer_state.json', state, policy({ threshold: 70 }))).toContain('does not apply');
 });

@@ -112,7 +112,8 @@ describe('a table', () => {
   });
 
   it.each([
-    ['--draw COLUMN or --repeats-are-draws', REPEATED],
+    ['--draw COLUMN or --repeats-are-draws', 'id,seed,score\na,1,60\na,2,60\n'],
+    ['several values of model', REPEATED],
     ['--scale 1-10 --threshold 5', 'id,score\na,7\nb,-1\n'],
     ['--scale 1-10 --threshold 5', 'id,reply\na,[[7]]\n'],
     ['above 100', 'id,score\na,700\n'],
