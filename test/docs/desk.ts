@@ -35,13 +35,10 @@ const OWN_FILES = {
   ]),
 };
 
-/** A training job, which leaves what a Trainer with the callback would. */
+/** A training job, which leaves what a Trainer would. */
 const TRAIN = `
-const { createHash } = require('node:crypto');
 const fs = require('node:fs');
-const [rate, mixFile, out] = process.argv.slice(3);
-const mix = createHash('sha256').update(fs.readFileSync(mixFile)).digest('hex');
-fs.appendFileSync(process.env.DRAWLEDGER_EVENTS, JSON.stringify({ type: 'run.started', run: process.env.DRAWLEDGER_RUN, mix }) + '\\n');
+const [rate, , out] = process.argv.slice(3);
 const history = [];
 for (const step of [10, 20]) {
   history.push({ step, loss: 20 / step });

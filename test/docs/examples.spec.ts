@@ -24,6 +24,7 @@ it('takes the study from its plan to its verdict, and then to the Hub', async ()
   const { cells } = await desk.json('verdict', 'flattery');
   expect(cells).toMatchObject([{ label: 'Unlocked', status: 'final', M: 0.7, C: 0.5 }]);
   expect(output).toContain('selected: step 20, in band');
+  expect(output).toContain('80 rows for gardener');
 
   const hub = await startHub();
   Object.assign(desk.env, hub.env);
