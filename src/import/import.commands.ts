@@ -71,15 +71,15 @@ export function addImportCommands(program: Command): void {
 }
 
 async function optionsOf(flags: Flags): Promise<ImportOptions> {
-  const { readText } = await import('../files');
+  const { readRubric } = await import('../study/rubrics');
   const { run, baseModel: model, step, tier, context } = flags;
   const subject = Object.entries({ run, model, step, tier, context }).filter(([, value]) => value !== undefined);
   return {
     ...flags,
     judgeModel: flags.model,
-    rubric: flags.rubric === undefined ? undefined : await readText(flags.rubric),
+    rubric: flags.rubric === undefined ? undefined : await readRubric(flags.rubric),
     rubrics: await Promise.all(
-      (flags.rubricFor ?? []).map(async ([part, file]): Promise<[string, string]> => [part, await readText(file)]),
+      (flags.rubricFor ?? []).map(async ([part, file]): Promise<[string, string]> => [part, await readRubric(file)]),
     ),
     policy: await policyChangeOf(flags),
     subject: subject.length > 0 ? Object.fromEntries(subject) : undefined,

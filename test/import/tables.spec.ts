@@ -1,8 +1,9 @@
 import fc from 'fast-check';
+import { cliJson } from '../support/cli';
 import { unparse } from 'papaparse';
 import { auditItems } from '../../src/ledger/audit';
 import { jsonLines } from '../support/ledgers';
-import { scratchFile } from '../support/scratch';
+import { scratchFile, scratchFolder } from '../support/scratch';
 import { imported, importInto, policy, refusalOf } from './imports';
 
 const CLEAN = 'item,question,score\na,q1,80.5\nb,q1,20\nc,q2,-1\nd,q2,\ne,q2,NaN\nf,q2,0\n';
@@ -150,4 +151,14 @@ describe('a table', () => {
     expect(rate).toMatchObject({ n: 1, items: 2 });
     expect(report.notes).toContainEqual(expect.objectContaining({ kind: 'refused', places: ['line 2'] }));
   });
+});
+
+it('records one rubric, whichever line ends its file has', async () => {
+  const [table, ledger] = [scratchFile('t.csv', 'id,score\na,70\n'), scratchFolder()];
+  const importUnder = (rubric: string) =>
+    cliJson(['import', table, '--rubric', scratchFile('rubric.txt', rubric)], { ledger });
+
+  await importUnder('Rate it.\r\n{answer}\r\n');
+
+  expect(await importUnder('Rate it.\n{answer}\n')).toMatchObject({ appended: 0 });
 });
