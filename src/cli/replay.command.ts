@@ -24,13 +24,17 @@ export function addReplayCommand(program: Command): void {
 async function replay(ledger: Ledger, options: ReplayOptions, selection: string[]): Promise<void> {
   const change = await policyChangeOf(options);
   if (!change) note('No rule was changed, so each read is replayed under its own. Try --threshold N or --policy FILE.');
-  const [{ adopt, replayReads }, { withProgress }] = await Promise.all([
+  const [{ adopt, replayReads }, { selectReads }, { withProgress }] = await Promise.all([
     import('../ledger/replay'),
+    import('../ledger/reads'),
     import('./progress'),
   ]);
   const replays = await withProgress('Replaying', (progress) =>
     replayReads(ledger, selection, change ?? { overrides: {} }, progress),
   );
+  const leftOut = (await selectReads(ledger, selection)).length - replays.length;
+  if (leftOut > 0)
+    note(`This leaves out ${counted(leftOut, 'read')} that the change does not fit, as on another scale.`);
   const { describeImpact } = await import('../study/impact.text');
   const impact = await (await import('../study/queries')).replayImpact(ledger, replays);
   const adopted = options.adopt ? await adopt(ledger, replays, options.reason) : 0;

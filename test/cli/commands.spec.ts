@@ -96,6 +96,15 @@ it('replays each read under its own policy where no other is given', async () =>
   });
 });
 
+it('says that a replay of every read left out those on another scale', async () => {
+  const events = [...readOf('r', 1, 2), opened('graded', 1, { policy: { range: [0, 1] } })];
+
+  const { stdout, stderr } = await cli(['replay', '--threshold', '70', '--json'], { ledger: await folderWith(events) });
+
+  expect(JSON.parse(stdout).reads).toMatchObject([{ read: 'r' }]);
+  expect(stderr).toContain('leaves out 1 read');
+});
+
 it('points to import where a file holds no event', async () => {
   const { status, stderr } = await cli(['append', '-'], { ledger, input: 'id,score\na,70\n' });
   expect([status, stderr]).toStrictEqual([1, expect.stringContaining('drawledger import -')]);
