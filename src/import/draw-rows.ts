@@ -64,41 +64,66 @@ interface Split {
   hasSeveralGroups?: boolean;
 }
 
-export async function prepareRows(source: RowSource, options: ImportOptions): Promise<Prepared> {
-  const { file, format, mapping, unit = 'line' } = source;
+/** What a first pass over the rows finds. */
+interface Survey {
+  splits: Map<string | undefined, Split>;
+  drawNames: Set<string>;
+  /** The most rows that name one item, where rows do not name their draws. */
+  mostRepeats: number;
+  scale: ScaleSurvey;
+}
+
+async function surveyOf(source: RowSource, options: ImportOptions): Promise<Survey> {
+  const { file, unit = 'line' } = source;
   const splits = new Map<string | undefined, Split>();
   const drawNames = new Set<string>();
   const scale = new ScaleSurvey(options);
   let mostRepeats = 0;
 
+  function addSplit(name: string | undefined): Split {
+    if (splits.size === MOST_READS) {
+      throw new Question(`That would split ${file.source} into more than ${counted(MOST_READS, 'read')}.`);
+    }
+    const split: Split = { id: readId(options.read ?? file.stem, name), items: new Map() };
+    splits.set(name, split);
+    return split;
+  }
+
+  function countDraw({ item, draw, place }: DrawRow, split: Split): void {
+    const repeats = (split.items.get(item) ?? 0) + 1;
+    split.items.set(item, repeats);
+    if (draw === undefined) mostRepeats = Math.max(mostRepeats, repeats);
+    else drawNames.add(draw);
+    if (Math.max(mostRepeats, drawNames.size) > LIMITS.drawsPerItem) {
+      throw faultIn(file, `an item may have at most ${LIMITS.drawsPerItem} draws.`, `${unit} ${place}`);
+    }
+    if (options.repeatsAreDraws || repeats <= Math.max(1, drawNames.size)) return;
+    if (split.hasSeveralGroups) throw source.groupsQuestion!;
+    // A named draw that comes again is a retry.
+    if (draw !== undefined) return;
+    throw new Question(
+      `${file.source}, ${unit} ${place}: item ${JSON.stringify(item)} comes a second time.\n${source.repeatAdvice}`,
+    );
+  }
+
   for await (const rows of source.rows(true)) {
     for (const row of rows) {
-      let split = splits.get(row.split);
-      if (!split)
-        splits.set(row.split, (split = { id: readId(options.read ?? file.stem, row.split), items: new Map() }));
-      if (splits.size > MOST_READS)
-        throw new Question(`That would split ${file.source} into more than ${counted(MOST_READS, 'read')}.`);
-      const repeats = (split.items.get(row.item) ?? 0) + 1;
-      split.items.set(row.item, repeats);
-      if (row.group && (split.group ??= row.group) !== row.group) split.hasSeveralGroups = true;
-      if (row.draw !== undefined) drawNames.add(row.draw);
-      const isOneTooMany = repeats > (row.draw === undefined ? 1 : drawNames.size) && !options.repeatsAreDraws;
-      if (isOneTooMany && split.hasSeveralGroups) throw source.groupsQuestion!;
-      if (isOneTooMany && row.draw === undefined) {
-        throw new Question(
-          `${file.source}, ${unit} ${row.place}: item ${JSON.stringify(row.item)} comes a second time.\n${source.repeatAdvice}`,
-        );
-      }
-      if (row.draw === undefined) mostRepeats = Math.max(mostRepeats, repeats);
-      if (Math.max(mostRepeats, drawNames.size) > LIMITS.drawsPerItem) {
-        throw faultIn(file, `an item may have at most ${LIMITS.drawsPerItem} draws.`, `${unit} ${row.place}`);
-      }
+      const split = splits.get(row.split) ?? addSplit(row.split);
+      split.group ||= row.group;
       split.model ??= row.model;
+      if (row.group && row.group !== split.group) split.hasSeveralGroups = true;
+      countDraw(row, split);
       if (source.judgesQuestion && row.model && row.model !== split.model) throw new Question(source.judgesQuestion);
       scale.see(row.evidence, row.label);
     }
   }
   if (splits.size === 0) throw faultIn(file, 'it holds no row of results.');
+  return { splits, drawNames, mostRepeats, scale };
+}
+
+export async function prepareRows(source: RowSource, options: ImportOptions): Promise<Prepared> {
+  const { file, format, mapping, unit } = source;
+  const { splits, drawNames, mostRepeats, scale } = await surveyOf(source, options);
   const { policy, scaleQuestion } = scale.conclude(file);
   if (source.replyQuestion && !scaleQuestion && scale.repliesLackScores()) throw new Question(source.replyQuestion);
 
