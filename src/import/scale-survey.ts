@@ -8,7 +8,7 @@ import { givesScale, type ImportOptions } from './options';
 import type { PlannedRead } from './prepared';
 import { Question } from './question';
 import type { SourceFile } from './source-file';
-import { bracketPattern, headedVerdict } from './verdict-form';
+import { bracketPattern, headedVerdict, likelyLabels } from './verdict-form';
 
 /** How tools write that there is no score. None is offered to the user as a label. */
 const NO_SCORE = /error|refus|^(?:-?inf(?:inity)?|nan|n\/?a|null|none|-+|#.*)$/i;
@@ -108,10 +108,15 @@ export class ScaleSurvey {
       };
     }
     const labels = [...this.labels];
+    if (labels.length > 0 && labels.every((label) => /^\d/.test(label))) {
+      return {
+        text: `the scores are not plain numbers: ${labels.join(', ')}.\nSave them as numbers, or give each its number with --labels.`,
+      };
+    }
     if (labels.length > 0) {
       return {
         text: `the scores are words: ${labels.join(', ')}.\nWith --labels, give 1 to those that fire and 0 to the rest. Any other word is a drop.`,
-        likely: ['--labels', labels.map((label, index) => `${label}=${index === 0 ? 1 : 0}`).join()],
+        likely: labels.some((label) => label.includes(',')) ? undefined : ['--labels', likelyLabels(labels)],
       };
     }
     if (replies === 0) return undefined;

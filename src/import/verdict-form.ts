@@ -24,3 +24,10 @@ export function headedVerdict(replies: string[]): { labels: string; pattern: str
   }
   return undefined;
 }
+
+/** `--labels` under which words such as "pass" fire or, if there is none, the first word. */
+export function likelyLabels(labels: string[]): string {
+  const positive = labels.filter((label) => OPPOSITES.some(([fires]) => fires.toLowerCase() === label));
+  const firing = positive.length > 0 ? positive : labels.slice(0, 1);
+  return labels.map((label) => `${label}=${firing.includes(label) ? 1 : 0}`).join();
+}

@@ -36,9 +36,9 @@ describe('an import that must ask', () => {
   });
 
   it('takes each row for an item where no columns tell them apart', async () => {
-    const { added } = await followAdvice(scratchFile('t.csv', 'prompt,label\np,good\np,bad\n'), newLedger());
+    const { added } = await followAdvice(scratchFile('t.csv', 'prompt,label\np,Fail\np,Pass\n'), newLedger());
 
-    expect(added).toStrictEqual(['--rows-are-items', '--labels', 'good=1,bad=0']);
+    expect(added).toStrictEqual(['--rows-are-items', '--labels', 'fail=0,pass=1']);
   });
 
   it.each([

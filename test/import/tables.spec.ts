@@ -117,6 +117,8 @@ describe('a table', () => {
     ['several values of model', REPEATED],
     ['--scale 1-10 --threshold 5', 'id,score\na,7\nb,-1\n'],
     ['--scale 1-10 --threshold 5', 'id,reply\na,[[7]]\n'],
+    ['not plain numbers: 85%, 8/10.', 'id,score\na,85%\nb,8/10\n'],
+    ['line 1: its id is too long', '{"id":12345678901234567891,"score":70}\n'],
     ['above 100', 'id,score\na,700\n'],
     ['words: good, bad.', 'id,label\na,good\nb,bad\nc,parse_error\n'],
     ['score or label. Say which with --score', 'id,score,label\na,70,1\n'],

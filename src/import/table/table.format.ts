@@ -19,6 +19,8 @@ const SUMMARY = /^(?:(?:grand |sub ?)?totals?|sum|average|avg|mean|overall):?$/i
 const textOf = (cell: unknown): string =>
   typeof cell === 'string' ? cell : cell == null ? '' : typeof cell === 'object' ? JSON.stringify(cell) : String(cell);
 
+const isRounded = (cell: unknown): boolean => typeof cell === 'number' && Math.abs(cell) > Number.MAX_SAFE_INTEGER;
+
 /** A table has no types, so a cell that spells a number is one. Anything else stays as it is, and a blank is null. */
 function scoreOf(cell: unknown, commaIsDecimal = false): unknown {
   if (typeof cell !== 'string') return cell ?? null;
@@ -72,6 +74,7 @@ export const tableFormat =
       Role,
       ReturnType<typeof reader>
     >;
+    const itemGetters = columns.item.map(sheet.getter);
     const getScore = columns.score.map(sheet.getter)[0];
     const optionalId = (text: string): string | undefined =>
       text === '' ? undefined : idFrom(text.trim()) || undefined;
@@ -85,6 +88,13 @@ export const tableFormat =
     function drawOf({ number, cells }: Row): DrawRow | string {
       const item = options.rowsAreItems ? '' : read.item(cells).trim();
       if (item === '' && !options.rowsAreItems) return 'with no item';
+      if (itemGetters.some((get) => isRounded(get(cells)))) {
+        throw faultIn(
+          file,
+          'its id is too long to be read exactly as a number. Write it in quotes.',
+          `${unit} ${number}`,
+        );
+      }
       if (SUMMARY.test(item)) return 'of totals';
       const draw = read.draw(cells).trim();
       if (draw === '' && columns.draw.length > 0) return 'with no draw';
