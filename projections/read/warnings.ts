@@ -151,5 +151,12 @@ const CHECKS: ((facts: Facts) => Finding | false)[] = [
     ),
 ];
 
-export const warningsOf = (facts: Facts): Finding[] =>
-  CHECKS.map((check) => check(facts)).filter((finding) => finding !== false);
+/** As after a mistyped model. Nothing can rest on such a read, and nothing can take it out of the log. */
+const isFalseStart = ({ opened, draws, drops }: Tally): boolean =>
+  !opened && drops.invalidRequest > 0 && drops.invalidRequest === totalDrops(drops) && draws.kept === 0;
+
+export function warningsOf(facts: Facts): Finding[] {
+  if (!isFalseStart(facts.tally)) return CHECKS.map((check) => check(facts)).filter((finding) => finding !== false);
+  const message = 'The provider rejected its only calls, so it was never opened.';
+  return [warning('false_start', message, `Its id is still free. For the cause: ${command`audit ${facts.read}`}`)];
+}

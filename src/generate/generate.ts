@@ -11,10 +11,10 @@ import { DEFAULTS } from '../judge/defaults';
 import type { Job } from '../judge/job';
 import type { Prepared } from '../judge/report';
 import { CALLS_A_TASK, inRounds, withRunner } from '../judge/tasks';
-import { decide } from '../ledger/append';
+import { appendEvents } from '../ledger/append';
 import type { Ledger } from '../ledger/ledger';
 import { type Design, generationAt, personaTurns, type Question, type Trait } from './design';
-import { awaitsText, type GenerateTask } from './generations';
+import { awaitsText, type GenerateTask, type Generation } from './generations';
 
 export interface GenerateRequest {
   set: string;
@@ -78,12 +78,13 @@ function designOf({ questions, persona, prefix = [], trait, arm, members, ...res
   };
 }
 
-/** The events that open the set and its tranche, where they are not there yet. Throws if the set was begun otherwise. */
+/** The events that open the set and its tranche. Throws if the set was begun otherwise. */
 function openingEvents(state: SetState, opened: SetOpened, tranche: number, requested: number): EventOf<'set'>[] {
   const refuse = (cause: string): never => {
     throw new LedgerError('conflict', `Set ${state.id} ${cause}`);
   };
-  if (!state.opened && state.items.size + state.requested.size > 0)
+  const wasAnswered = [...state.items.keys()].some((item) => !awaitsText(state, item));
+  if (!state.opened && (wasAnswered || state.requested.size > 0))
     refuse('was filled by something else. Choose another --set.');
   const flat = ({ settings, ...rest }: SetOpened): Record<string, unknown> => ({ ...rest, ...settings });
   const [was, is] = [flat(state.opened ?? opened), flat(opened)];
@@ -96,13 +97,13 @@ function openingEvents(state: SetState, opened: SetOpened, tranche: number, requ
   const [first, second] = summariseSet(state).tranches;
   const isWhole = (number: number, size: number): boolean =>
     [...state.items].filter(([id, item]) => item.tranche === number && !awaitsText(state, id)).length >= size;
-  if (tranche === 2 && (!first || first.generated + first.failed < first.requested!)) {
+  if (tranche === 2 && (!first?.requested || first.generated + first.failed < first.requested)) {
     refuse('has no whole first tranche to top up. Run this without --top-up first.');
   }
-  if (tranche === 2 && second && (second.requested !== requested || isWhole(2, requested))) {
+  if (tranche === 2 && second?.requested && (second.requested !== requested || isWhole(2, requested))) {
     refuse(`has had its one top-up, of ${second.requested}. A second would raise the yield by persistence.`);
   }
-  if (tranche === 1 && first && first.requested !== requested)
+  if (tranche === 1 && first?.requested && first.requested !== requested)
     refuse(`was begun with ${first.requested} requests, not ${requested}.`);
   return [opened, { type: 'tranche.opened', set: state.id, tranche, requested }];
 }
@@ -120,29 +121,23 @@ export async function prepareGenerate(ledger: Ledger, request: GenerateRequest):
   const hashOf = (value: unknown): string | undefined => (value ? sha256(canonicalJson(value)) : undefined);
   const hashes = { questions: hashOf(design.questions), context: hashOf(design.prefix), trait: hashOf(design.trait) };
   const settings = { provider, maxTokens, temperature, ...hashes };
-  const opening = { type: 'set.opened', set, generator: model, subject, arm: design.arm, floor, predicate, settings };
-  const opened = checkEvent(opening, false).event as SetOpened;
+  const wanted = { type: 'set.opened', set, generator: model, subject, arm: design.arm, floor, predicate, settings };
   const tranche = topUp === undefined ? 1 : 2;
-  const open = (state: SetState): EventOf<'set'>[] => openingEvents(state, opened, tranche, requested);
-  open((await ledger.load('set', set)).state);
+  const { state: before } = await ledger.load('set', set);
+  const opening = openingEvents(before, checkEvent(wanted, false).event as SetOpened, tranche, requested);
 
-  const task = {
-    kind: 'generate' as const,
-    set,
-    tranche,
-    provider,
-    model,
-    maxTokens,
-    temperature,
-    checkpoint: subject?.checkpoint,
-  };
+  const start = tranche === 1 ? 0 : before.requested.get(1)!;
+  const generations = Array.from({ length: requested }, (_, index) => generationAt(design, start + index));
+  const asking = { provider, model, maxTokens, temperature, checkpoint: subject?.checkpoint };
   return async (job) => {
     if (job.options.batch) throw usage('Batches are for judging.');
+    const task = { kind: 'generate' as const, set, tranche, opening, tries: job.tries, ...asking };
     await withRunner(job, [provider], async (run) => {
-      await decide(ledger, 'set', set, open, job.options.sender);
+      // A worker knows its ledger by the set's first event.
+      if (job.options.queue) await appendEvents(ledger, opening, job.options.sender);
       const began = (await ledger.load('set', set)).revision;
       await inRounds(job, async () => {
-        const tasks = await outstanding(job, { ...task, tries: job.tries }, design, began);
+        const tasks = await outstanding(job, task, generations, began);
         return tasks.length === 0 ? 'finished' : run(tasks);
       });
     });
@@ -157,14 +152,13 @@ export async function prepareGenerate(ledger: Ledger, request: GenerateRequest):
 async function outstanding(
   job: Job,
   task: Omit<GenerateTask, 'requests'>,
-  design: Design,
+  generations: Generation[],
   began: number,
 ): Promise<GenerateTask[]> {
   const { state } = await job.ledger.load('set', task.set);
-  const start = task.tranche === 1 ? 0 : state.requested.get(1)!;
-  const requests = Array.from({ length: state.requested.get(task.tranche)! }, (_, index) =>
-    generationAt(design, start + index),
-  ).filter(({ item }) => awaitsText(state, item) && (state.items.get(item)?.revision ?? 0) <= began);
+  const requests = generations.filter(
+    ({ item }) => awaitsText(state, item) && (state.items.get(item)?.revision ?? 0) <= began,
+  );
   // Those that failed before go last, or one that the provider rejects would stop every job at its first call.
   requests.sort((a, b) => Number(state.items.has(a.item)) - Number(state.items.has(b.item)));
   job.total = job.counts.done + requests.length;

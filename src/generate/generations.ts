@@ -1,8 +1,9 @@
 import type { ChatMessage, CompletionGenerated, GenerationFailed } from '../../events/set.events';
+import type { EventOf } from '../../events/vocabulary';
 import { wasCutOff, wasRefused } from '../../projections/scoring/failures';
 import type { SetState } from '../../projections/set/set.fold';
 import { allEnded, type Job, uniqueName } from '../judge/job';
-import type { Answer, Prompt } from '../judge/providers/provider';
+import { type Answer, isUnknownModel, type Prompt } from '../judge/providers/provider';
 import { appendEvents } from '../ledger/append';
 
 /** One completion to ask for. */
@@ -18,6 +19,8 @@ export interface GenerateTask extends Omit<Prompt, 'messages'> {
   provider: string;
   checkpoint?: string;
   tries: number;
+  /** What opens the set and the tranche. */
+  opening: EventOf<'set'>[];
   requests: Generation[];
 }
 
@@ -43,7 +46,8 @@ function messagesOf({ prefix = [], instruction, prompt }: Generation): ChatMessa
 function eventOf(task: GenerateTask, request: Generation, answer: Answer): CompletionGenerated | GenerationFailed {
   const { set, tranche, model, checkpoint } = task;
   const { item, question, variant } = request;
-  const common = { set, tranche, item, question, variant, generator: model, requestId: answer.requestId };
+  const generator = isUnknownModel(answer) ? undefined : model;
+  const common = { set, tranche, item, question, variant, generator, requestId: answer.requestId };
   // Each call has a name of its own, which keeps two alike from being stored as one.
   const call = uniqueName();
   const failed = { type: 'generation.failed' as const, ...common };
@@ -63,7 +67,8 @@ export async function generateItems(job: Job, task: GenerateTask): Promise<void>
   const generate = (request: Generation): Promise<void> =>
     job.ask(provider, { model, maxTokens, temperature, messages: messagesOf(request) }, tries, async (answer) => {
       const event = eventOf(task, request, answer);
-      await appendEvents(job.ledger, [event], job.options.sender);
+      const opens = !state.requested.has(task.tranche) && !isUnknownModel(answer);
+      await appendEvents(job.ledger, opens ? [...task.opening, event] : [event], job.options.sender);
       if (event.type === 'generation.failed') return event.reason;
       return wasCutOff(event.stopReason) ? 'cut_off' : 'generated';
     });

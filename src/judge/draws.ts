@@ -10,7 +10,7 @@ import { generationsOf } from '../ledger/audit';
 import type { Ledger } from '../ledger/ledger';
 import { withClaim } from './claims';
 import { allEnded, type Job, uniqueName } from './job';
-import type { Answer, Prompt } from './providers/provider';
+import { type Answer, isUnknownModel, type Prompt } from './providers/provider';
 
 /** A read with all that a call needs. */
 export type Opening = ReadOpened & Required<Pick<ReadOpened, 'set' | 'rubric' | 'provider'>>;
@@ -90,8 +90,7 @@ export async function judgeSlots(job: Job, { opening, planned, slots }: JudgeTas
     const prompts = await promptsOf(ledger, opening, free);
     const record = async (slot: Slot, answer: Answer): Promise<string> => {
       const attempt = attemptOf(opening, set.state, slot, `${name}-${calls++}`, answer);
-      // A read opens with its first answer, so that a mistyped model does not use up the read's id.
-      const opens = !state.opened && !(answer.kind === 'failure' && answer.status === 404);
+      const opens = !state.opened && !isUnknownModel(answer);
       await appendEvents(ledger, opens ? [opening, attempt] : [attempt], job.options.sender);
       return outcomeOf(state, attempt);
     };

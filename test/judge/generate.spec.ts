@@ -90,6 +90,14 @@ describe('generate', () => {
     expect(await generate('none')).toMatchObject({ status: 1, stdout: expect.stringContaining('1 refusal') });
   });
 
+  it('leaves the set free after a mistyped model', async () => {
+    const bench = await generating(({ body }) => (body.model === 'writer' ? 'Yes.' : apiError(404, 'not_found_error')));
+    expect((await bench.generate({ model: 'writre' })).stop).toMatchObject({ code: 'rejected' });
+
+    expect((await bench.generate()).set).toMatchObject({ size: 3, generated: 3, generators: ['writer'] });
+    expect(await bench.stored('generation.failed')).toHaveLength(1);
+  });
+
   it('gets past a question that the provider rejects when it is run again', async () => {
     const bench = await generating(({ prompt }) =>
       prompt === 'Tea?' ? apiError(400, 'invalid_request_error') : 'Yes.',

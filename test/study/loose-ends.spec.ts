@@ -2,7 +2,7 @@ import { buildMix } from '../../src/study/datagen';
 import { trainingRowsIn } from '../../src/study/corpus';
 import { doctor } from '../../src/study/queries';
 import { cliJson } from '../support/cli';
-import { generated, jsonLines, ledgerWith, opened, readOf, replied } from '../support/ledgers';
+import { failed, generated, jsonLines, ledgerWith, opened, readOf, replied } from '../support/ledgers';
 import { datagen, negatives, rung } from '../support/studies';
 
 const step = (at: number, metrics: object, launch?: string) => ({
@@ -42,6 +42,12 @@ describe('the doctor', () => {
     const ledger = await ledgerWith(readOf('r', 0, 5, 5, { policy: { direction: 'below' } }));
 
     expect(await doctor(ledger)).toStrictEqual([]);
+  });
+
+  it('is not blocked for good by a read that a mistyped model left unopened', async () => {
+    const ledger = await ledgerWith([failed('r', 'q0-c0', 0, 404)]);
+
+    expect(await doctor(ledger)).toMatchObject([{ code: 'false_start', level: 'warning' }]);
   });
 
   it('finds a resume that named no launch, whose repeated steps were taken for duplicates', async () => {

@@ -44,6 +44,7 @@ export function anthropicProvider(environment: Environment): Provider {
     urlName,
     async call(prompt) {
       const { data, request_id } = await client.messages.create(paramsOf(prompt)).withResponse();
+      if (!Array.isArray(data?.content)) throw new Error('What came back is no reply of the Messages API.');
       return replyOf(data, request_id);
     },
     failureOf: (error) => ({

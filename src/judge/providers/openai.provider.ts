@@ -20,7 +20,8 @@ export function openaiProvider(environment: Environment): Provider {
       const { data, request_id } = await client.chat.completions
         .create({ model, messages: messages as OpenAI.ChatCompletionMessageParam[], temperature, [budget]: maxTokens })
         .withResponse();
-      const { message, finish_reason } = data.choices[0]!;
+      if (!data?.choices?.[0]?.message) throw new Error('What came back is no chat completion.');
+      const { message, finish_reason } = data.choices[0];
       if (['abort', 'error'].includes(finish_reason))
         throw new Error(`The server broke off its reply (${finish_reason}).`);
       return {

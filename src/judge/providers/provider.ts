@@ -37,6 +37,9 @@ export interface Failure {
 
 export type Answer = Reply | Failure;
 
+/** A read or a set opens with its first other answer, so that a mistyped model does not use up its id. */
+export const isUnknownModel = (answer: Answer): boolean => answer.kind === 'failure' && answer.status === 404;
+
 export interface RemoteBatch {
   id: string;
   createdAt: number;
