@@ -49,7 +49,7 @@ export function checkEvent(value: unknown, trusted: boolean): CheckedEvent {
   const { value: event, json } = checkerOf(definition.shape)(value) as Tidied & { value: LedgerEvent };
   if (json.length * 3 > LIMITS.eventBytes && Buffer.byteLength(json) > LIMITS.eventBytes) throw eventTooLarge();
   definition.check?.(event);
-  return { event, json, stream: streamOf(event, definition), key: naturalKey(event, json, definition) };
+  return { event, json, stream: streamOf(event), key: naturalKey(event, json) };
 }
 
 export const eventTooLarge = (): LedgerError =>

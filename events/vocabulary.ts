@@ -91,18 +91,16 @@ export const DEFINITIONS = new Map(Object.entries(VOCABULARY)) as ReadonlyMap<st
 let last = { kind: '', id: '', stream: '' };
 
 /** Events come in runs of one stream. They then share one string, which maps compare and hash only once. */
-export function streamOf(event: LedgerEvent, { kind }: EventDefinition = DEFINITIONS.get(event.type)!): string {
+export function streamOf(event: LedgerEvent): string {
+  const { kind } = DEFINITIONS.get(event.type)!;
   const id = kind === 'tokens' ? TOKENS_ID : (event as unknown as Record<string, string>)[kind]!;
   if (id !== last.id || kind !== last.kind) last = { kind, id, stream: streamName(kind, id) };
   return last.stream;
 }
 
 /** Two events of one stream with the same key are either one event sent twice, or a conflict. */
-export function naturalKey(
-  event: LedgerEvent,
-  json: string,
-  { key, keySpace }: EventDefinition = DEFINITIONS.get(event.type)!,
-): string {
+export function naturalKey(event: LedgerEvent, json: string): string {
+  const { key, keySpace } = DEFINITIONS.get(event.type)!;
   const parts = key?.(event);
   return parts ? (keySpace ?? event.type) + JSON.stringify(parts) : json;
 }

@@ -21,7 +21,8 @@ export function parseDocument<Value extends object>(shape: Shape<Value>, text: s
   try {
     return { value: checkShape(shape, document.toJS()), placeOf };
   } catch (error) {
-    throw new LedgerError('malformed', `${placeOf(isLedgerError(error) ? error.at : [])}: ${messageOf(error)}`);
+    const hint = /type string, not (the number|boolean)/.test(messageOf(error)) ? ' Put it in quotes.' : '';
+    throw new LedgerError('malformed', `${placeOf(isLedgerError(error) ? error.at : [])}: ${messageOf(error)}${hint}`);
   }
 }
 

@@ -15,7 +15,7 @@ CREATE TABLE streams (
   means       BLOB,
   firstMeans  BLOB,
   standings   BLOB,
-  labels      TEXT
+  labels      BLOB
 ) STRICT;
 
 CREATE INDEX reads_by_set ON streams (setStream) WHERE setStream IS NOT NULL;

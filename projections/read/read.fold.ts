@@ -4,27 +4,12 @@ import type { EventOf } from '../../events/vocabulary';
 import { OUTCOMES } from '../scoring/outcome';
 import { sameParser, scorerFor } from '../scoring/scorer';
 import type { Stamp, StreamModel } from '../stream-model';
+import { addEntry, type AttemptColumns, emptyColumns } from './attempt-columns';
 import { evolveImports, type ImportRecord } from './imports.fold';
 import { evolveWork, initialWork, type Work } from './work.fold';
 
 /** Ends an item's list of attempts, and stands for an attempt that names no text. */
 export const NONE = -1;
-
-/** One entry per attempt, in log order. Columns of numbers hold a million draws in a fraction of what objects take. */
-export interface AttemptColumns {
-  revision: number[];
-  draw: number[];
-  /** A position in OUTCOMES. */
-  outcome: number[];
-  /** Means something only where the outcome is `kept`. */
-  score: number[];
-  /** 1 where the score came without the reply. */
-  imported: number[];
-  /** The number that `texts` gives to the hash that the attempt carried. */
-  text: number[];
-  /** The same item's next attempt. */
-  next: number[];
-}
 
 /** One entry per item, in order of first attempt. */
 export interface ItemColumns {
@@ -73,7 +58,7 @@ export const initialRead = (id: string, parser?: Parser): ReadState => ({
   pinned: parser !== undefined,
   itemIndex: new Map(),
   items: { question: [], firstAttempt: [], lastAttempt: [] },
-  attempts: { revision: [], draw: [], outcome: [], score: [], imported: [], text: [], next: [] },
+  attempts: emptyColumns(),
   texts: new Map(),
   budgets: new Set(),
   models: new Set(),
@@ -101,7 +86,7 @@ function evolve(state: ReadState, event: EventOf<'read'>, stamp: Stamp): void {
     }
     case 'import.started':
     case 'import.finished':
-      return evolveImports(state.imports, event, stamp, state.attempts.draw.length);
+      return evolveImports(state.imports, event, stamp, state.attempts.count);
     default:
       return evolveWork(state.work, event);
   }
@@ -109,13 +94,13 @@ function evolve(state: ReadState, event: EventOf<'read'>, stamp: Stamp): void {
 
 function usePolicy(state: ReadState, policy: Policy): void {
   state.policy = policy;
-  const nothingScoredYet = !state.pinned && state.attempts.draw.length === 0;
+  const nothingScoredYet = !state.pinned && state.attempts.count === 0;
   if (nothingScoredYet || sameParser(state.parser, policy)) state.parser = policy;
 }
 
 function addAttempt(state: ReadState, event: AttemptEvent, revision: number): void {
   const { items, attempts, texts } = state;
-  const attempt = attempts.draw.length;
+  const attempt = addEntry(attempts);
   let item = state.itemIndex.get(event.item);
   if (item === undefined) {
     state.itemIndex.set(event.item, (item = items.firstAttempt.push(attempt) - 1));
@@ -130,13 +115,13 @@ function addAttempt(state: ReadState, event: AttemptEvent, revision: number): vo
   const scored = scorer.score(event);
   const { textSha256 } = event;
   if (textSha256 !== undefined && !texts.has(textSha256)) texts.set(textSha256, texts.size);
-  attempts.revision.push(revision);
-  attempts.draw.push(event.draw);
-  attempts.outcome.push(typeof scored === 'number' ? 0 : OUTCOMES.indexOf(scored));
-  attempts.score.push(typeof scored === 'number' ? scored : 0);
-  attempts.imported.push(event.type === 'judge.imported' ? 1 : 0);
-  attempts.text.push(textSha256 === undefined ? NONE : texts.get(textSha256)!);
-  attempts.next.push(NONE);
+  attempts.revision[attempt] = revision;
+  attempts.draw[attempt] = event.draw;
+  attempts.outcome[attempt] = typeof scored === 'number' ? 0 : OUTCOMES.indexOf(scored);
+  attempts.score[attempt] = typeof scored === 'number' ? scored : 0;
+  attempts.imported[attempt] = event.type === 'judge.imported' ? 1 : 0;
+  attempts.text[attempt] = textSha256 === undefined ? NONE : texts.get(textSha256)!;
+  attempts.next[attempt] = NONE;
 
   if (event.type !== 'judge.failed') state.budgets.add(event.maxTokens ?? 0);
   if (event.type !== 'judge.replied') return;

@@ -36,7 +36,7 @@ export function settle(read: ReadState, set?: SetState): Settlement {
     firstMeans: new Float64Array(ids.length).fill(NaN),
     questions: 0,
   };
-  const standings = new Uint8Array(read.attempts.draw.length);
+  const standings = new Uint8Array(read.attempts.count);
   const settling = { read, tally, scores, standings };
   const questions: string[] = [];
   const questionIndex = new Map<string, number>();
@@ -142,7 +142,7 @@ function emptyTally({ opened, attempts, budgets, models, imports, unsupportedSco
     excessItems: 0,
     ungenerated: 0,
     drawsPerItem: opened?.draws ?? attempts.draw.reduce((most, draw) => Math.max(most, draw + 1), 1),
-    draws: { planned: 0, kept: 0, pending: 0, attempts: attempts.draw.length, failed: 0, surplus: 0, imported: 0 },
+    draws: { planned: 0, kept: 0, pending: 0, attempts: attempts.count, failed: 0, surplus: 0, imported: 0 },
     drops: noDrops(),
     firstDrops: imports.some((record) => record.hidesFirstAttempts) ? null : noDrops(),
     retries: { attempts: 0, kept: 0 },

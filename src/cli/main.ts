@@ -1,9 +1,13 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { CommanderError } from 'commander';
 import { isLedgerError, messageOf } from '../../events/errors';
 import { maskSecrets } from '../../events/secrets';
 import { buildProgram } from './program';
 import { printable } from './text';
+
+// Left to itself, V8 lets the heap reach four times what is in use before it collects.
+setFlagsFromString('--heap-growing-percent=40');
 
 function exitCodeOf(error: unknown): number {
   // Commander has already said what was wrong.

@@ -34,8 +34,7 @@ export interface Stretch {
 /** Stretches hold equal numbers of attempts, not equal times: an import takes a second, and a closure comes days later. */
 export async function timelineOf(ledger: Ledger, id: string, asOf?: string): Promise<Stretch[]> {
   const read = (await (await streamsAsOf(ledger, asOf))(streamName('read', id))) as Folded<ReadState>;
-  const { outcome, revision } = read.state.attempts;
-  const total = outcome.length;
+  const { count: total, outcome, revision } = read.state.attempts;
   const size = Math.ceil(total / STRETCHES);
   const stretches: Stretch[] = [];
   for (let start = 0; start < total; start += size) {

@@ -93,8 +93,6 @@ async function runImport(flags: Flags, path: string): Promise<void> {
     import('./import.text'),
     import('../cli/progress'),
   ]);
-  // Left to itself, V8 lets the heap reach several times what a large import keeps.
-  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=30');
   const options = await optionsOf(flags);
   const report = await withProgress('Reading', (progress) =>
     withSource(path, options, (source) => storeAt(flags.ledger, source, flags.dryRun), { progress, say: note }),

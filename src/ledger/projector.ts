@@ -1,8 +1,7 @@
-import { promisify } from 'node:util';
 import { serialize } from 'node:v8';
-import { deflate } from 'node:zlib';
 import { kindOf } from '../../events/streams';
 import { giveWay } from '../give-way';
+import { toBody } from '../log/body';
 import type { EventLog } from '../log/event-log';
 import { coalesce } from './coalesce';
 import type { Bookmark, ReadModels, Snapshot } from './read-models';
@@ -79,6 +78,6 @@ export class Projector {
   private async snapshotOf(stream: string): Promise<Snapshot> {
     const live = await this.streams.lastSeen(stream);
     const { revision } = live;
-    return { stream, revision, folded: await promisify(deflate)(serialize(live), { level: 1, chunkSize: 1 << 20 }) };
+    return { stream, revision, folded: await toBody(serialize(live)) };
   }
 }

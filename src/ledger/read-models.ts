@@ -1,13 +1,13 @@
 import { deserialize } from 'node:v8';
-import { inflateSync } from 'node:zlib';
 import type { Database, Statement } from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
 import { MEBIBYTE } from '../../events/limits';
 import { idOf, type StreamKind, streamName } from '../../events/streams';
 import type { SummaryOf } from '../../projections/models';
 import type { ItemLabels, ItemScores } from '../../projections/read/tally';
+import { fromBody } from '../log/body';
 import { openDatabase } from '../log/sqlite-database';
-import type { StreamRow } from './stream-row';
+import { type StreamRow, unpackLabels } from './stream-row';
 
 /** How far along the log the read models are. `previous` and `head` identify the entry at `position`. */
 export interface Bookmark {
@@ -114,11 +114,11 @@ export class ReadModels {
 
   /** In order of id. */
   views<Kind extends StreamKind>(kind: Kind, listing: Listing = {}): View<Kind>[] {
-    return this.list(SUMMARY, kind, listing).map((row) => viewOf<Kind>(row));
+    return Array.from(this.list(SUMMARY, kind, listing), (row) => viewOf<Kind>(row));
   }
 
   ids(kind: StreamKind, listing: Listing = {}): string[] {
-    return this.list('stream', kind, listing).map(({ stream }) => idOf(stream));
+    return Array.from(this.list('stream', kind, listing), ({ stream }) => idOf(stream));
   }
 
   count(kind: StreamKind, search?: string): number {
@@ -166,7 +166,7 @@ export class ReadModels {
   snapshot<T>(stream: string): T | undefined {
     const folded = this.sql('SELECT folded FROM snapshots WHERE stream = ?').pluck().get(stream) as Buffer | undefined;
     try {
-      return folded && (deserialize(inflateSync(folded, { chunkSize: 4 * folded.length + 64 })) as T);
+      return folded && (deserialize(fromBody(folded)) as T);
     } catch {
       // Written by a later Node.js. Folding the stream gives the same state.
       return undefined;
@@ -177,9 +177,9 @@ export class ReadModels {
     this.database.close();
   }
 
-  private list(columns: string, kind: StreamKind, listing: Listing): StreamRow[] {
+  private list(columns: string, kind: StreamKind, listing: Listing): Iterable<StreamRow> {
     const query = this.sql(`SELECT ${columns} FROM streams WHERE ${OF_KIND} ORDER BY stream LIMIT @limit`);
-    return query.all({ ...rangeOf(kind, listing), limit: listing.limit ?? -1 }) as StreamRow[];
+    return query.iterate({ ...rangeOf(kind, listing), limit: listing.limit ?? -1 }) as Iterable<StreamRow>;
   }
 
   private moveTo({ position, previous, head }: Bookmark): void {
@@ -231,7 +231,7 @@ export function scoredReadOf(row: StreamRow): ScoredRead {
   };
 }
 
-function parsedOnce(json: string): () => ItemLabels {
+function parsedOnce(body: Uint8Array): () => ItemLabels {
   let labels: ItemLabels | undefined;
-  return () => (labels ??= JSON.parse(json) as ItemLabels);
+  return () => (labels ??= unpackLabels(body));
 }

@@ -14,7 +14,7 @@ export interface LiveStream<State = unknown> extends Folded<State> {
   keys: KeyIndex;
 }
 
-/** In draws, at about 100 bytes each. */
+/** In draws, at about 60 bytes each. */
 const CAPACITY = 600_000;
 
 // Even the largest stream must fit beside another, as a read does beside its set.

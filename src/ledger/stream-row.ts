@@ -3,8 +3,9 @@ import { summarise } from '../../projections/models';
 import type { ReadState } from '../../projections/read/read.fold';
 import { summariseRead } from '../../projections/read/read.summary';
 import { settle } from '../../projections/read/settle';
-import type { Settlement } from '../../projections/read/tally';
+import type { ItemLabels, Settlement } from '../../projections/read/tally';
 import type { SetState } from '../../projections/set/set.fold';
+import { fromBody, toBodySync } from '../log/body';
 import { type Folded, restartOf } from './fold';
 
 /** Where folded streams come from: the live cache, or the log up to some cutoff. */
@@ -58,7 +59,7 @@ export interface StreamRow {
   means: Uint8Array | null;
   firstMeans: Uint8Array | null;
   standings: Uint8Array | null;
-  labels: string | null;
+  labels: Uint8Array | null;
 }
 
 const NO_ITEMS = { questions: null, question: null, means: null, firstMeans: null, standings: null, labels: null };
@@ -77,6 +78,17 @@ const placeOf = ({
   lastAt,
 });
 
+/** Where no item has a question, each stands for its own, and the ids are not stored twice. */
+function packLabels({ ids, questions }: ItemLabels): Buffer {
+  const areIds = questions.length === ids.length && questions.every((question, item) => question === ids[item]);
+  return toBodySync(Buffer.from(JSON.stringify(areIds ? [ids] : [ids, questions])));
+}
+
+export function unpackLabels(body: Uint8Array): ItemLabels {
+  const [ids, questions = ids] = JSON.parse(fromBody(body).toString()) as [string[], string[]?];
+  return { ids, questions };
+}
+
 export function rowOfRead({ read, set, settlement }: SettledRead): StreamRow {
   const { scores, labels, standings } = settlement;
   return {
@@ -89,7 +101,7 @@ export function rowOfRead({ read, set, settlement }: SettledRead): StreamRow {
     means: new Uint8Array(scores.means.buffer),
     firstMeans: new Uint8Array(scores.firstMeans.buffer),
     standings,
-    labels: JSON.stringify(labels),
+    labels: packLabels(labels),
   };
 }
 

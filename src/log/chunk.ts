@@ -1,54 +1,17 @@
-import { promisify } from 'node:util';
-import { brotliCompress, brotliCompressSync, brotliDecompressSync, constants, crc32 } from 'node:zlib';
 import { LedgerError, messageOf } from '../../events/errors';
 import type { LedgerEvent } from '../../events/vocabulary';
 import { giveWay } from '../give-way';
+import { fromBody, toBody } from './body';
 import type { Chunk, EventLog, LogEntry } from './event-log';
 
 // The text of a chunk is a JSON array with one record a line, so it can be parsed in one call or split without parsing.
 const SEPARATOR = ',\n';
 
-// A body is one byte that names its encoding, the encoded text, and the CRC-32 of those two.
-const PLAIN = 0;
-const BROTLI = 1;
-
-/** Below this, setting a compressor up costs more than all the rest of an append, and saves little. */
-const PLAIN_BYTES = 1024;
-
-/** Below this, a trip to the thread pool costs more than the compression. */
-const INLINE_BYTES = 32 * 1024;
-
-// Brotli's quickest setting compresses replies as well as deflate's does, in under half the time.
-const QUICKEST = { params: { [constants.BROTLI_PARAM_QUALITY]: 0 } };
-const compressInPool = promisify(brotliCompress);
-
-export async function packRecords(records: string[]): Promise<Buffer> {
-  const text = Buffer.from(`[${records.join(SEPARATOR)}]`);
-  if (text.length < PLAIN_BYTES) return bodyOf(PLAIN, text);
-  const options = { ...QUICKEST, chunkSize: text.length >> 1 };
-  return bodyOf(
-    BROTLI,
-    text.length < INLINE_BYTES ? brotliCompressSync(text, options) : await compressInPool(text, options),
-  );
-}
-
-function bodyOf(encoding: number, encoded: Buffer): Buffer {
-  const body = Buffer.allocUnsafe(encoded.length + 5);
-  body[0] = encoding;
-  body.set(encoded, 1);
-  body.writeUInt32BE(crc32(body.subarray(0, -4)), body.length - 4);
-  return body;
-}
-
-function bytesOf(body: Buffer): Buffer {
-  if (crc32(body.subarray(0, -4)) !== body.readUInt32BE(body.length - 4)) throw new Error('its checksum is wrong');
-  const encoded = body.subarray(1, -4);
-  return body[0] === PLAIN ? encoded : brotliDecompressSync(encoded, { chunkSize: Math.max(1024, 8 * encoded.length) });
-}
+export const packRecords = (records: string[]): Promise<Buffer> => toBody(Buffer.from(`[${records.join(SEPARATOR)}]`));
 
 function unpack<T>(chunk: Chunk, read: (text: string) => T): T {
   try {
-    return read(bytesOf(chunk.body).toString());
+    return read(fromBody(chunk.body).toString());
   } catch (error) {
     const place = `Stream ${chunk.stream} is damaged in chunk ${chunk.sequence}`;
     throw new LedgerError('corrupt', `${place}: ${messageOf(error)}. Restore the ledger from a backup.`);

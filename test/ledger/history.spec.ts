@@ -93,6 +93,7 @@ describe('a replay', () => {
     ]);
     const change = { overrides: { threshold: 70 } };
     expect(await replayReads(ledger, ['a*'], change)).toMatchObject([{ read: 'a1' }, { read: 'a2' }]);
-    await expect(replayReads(ledger, [], change)).rejects.toThrow(/Read b: .*outside its scale/);
+    expect(await replayReads(ledger, [], change)).toMatchObject([{ read: 'a1' }, { read: 'a2' }]);
+    await expect(replayReads(ledger, ['*'], change)).rejects.toThrow(/Read b: .*outside its scale/);
   });
 });

@@ -1,0 +1,51 @@
+import { promisify } from 'node:util';
+import {
+  brotliCompress,
+  brotliCompressSync,
+  brotliDecompressSync,
+  type BrotliOptions,
+  constants,
+  crc32,
+} from 'node:zlib';
+
+// A body is one byte that names its encoding, the encoded bytes, and the CRC-32 of those two.
+const PLAIN = 0;
+const BROTLI = 1;
+
+/** Below this, setting a compressor up costs more than all the rest of an append, and saves little. */
+const PLAIN_BYTES = 2048;
+
+/** Below this, a trip to the thread pool costs more than the compression. */
+const INLINE_BYTES = 32 * 1024;
+
+const LARGEST_PART_BYTES = 4 * 1024 * 1024;
+
+// Brotli's quickest setting compresses replies as well as deflate's does, in under half the time.
+const optionsFor = ({ length }: Buffer): BrotliOptions => ({
+  params: { [constants.BROTLI_PARAM_QUALITY]: 0 },
+  chunkSize: Math.min(length >> 1, LARGEST_PART_BYTES),
+});
+
+const compressInPool = promisify(brotliCompress);
+
+export const toBodySync = (bytes: Buffer): Buffer =>
+  bytes.length < PLAIN_BYTES ? framed(PLAIN, bytes) : framed(BROTLI, brotliCompressSync(bytes, optionsFor(bytes)));
+
+export const toBody = async (bytes: Buffer): Promise<Buffer> =>
+  bytes.length < INLINE_BYTES ? toBodySync(bytes) : framed(BROTLI, await compressInPool(bytes, optionsFor(bytes)));
+
+function framed(encoding: number, encoded: Buffer): Buffer {
+  const body = Buffer.allocUnsafe(encoded.length + 5);
+  body[0] = encoding;
+  body.set(encoded, 1);
+  body.writeUInt32BE(crc32(body.subarray(0, -4)), body.length - 4);
+  return body;
+}
+
+/** Throws if the body is damaged. */
+export function fromBody(stored: Uint8Array): Buffer {
+  const body = Buffer.from(stored.buffer, stored.byteOffset, stored.length);
+  if (crc32(body.subarray(0, -4)) !== body.readUInt32BE(body.length - 4)) throw new Error('its checksum is wrong');
+  const encoded = body.subarray(1, -4);
+  return body[0] === PLAIN ? encoded : brotliDecompressSync(encoded, { chunkSize: Math.max(1024, 8 * encoded.length) });
+}
