@@ -6,9 +6,8 @@ import { LedgerError } from '../../events/errors';
 import { counted } from '../../projections/finding';
 import { failIf, type GlobalOptions, onLedger, show } from '../cli/action';
 import type { Ledger } from '../ledger/ledger';
+import { sealFor, UNDER_SEAL } from '../seal/seal.cli';
 import type { Check } from './check';
-
-export const UNDER_SEAL = ['--seal <root>', 'as under this seal (default: seal the ledger now)'] as const;
 
 interface ReportOptions extends GlobalOptions {
   out?: string;
@@ -42,7 +41,7 @@ async function report(ledger: Ledger, options: ReportOptions, study: string): Pr
     import('../files'),
   ]);
   const { out = '-', format = /\.html?$/i.test(out) ? 'html' : 'markdown' } = options;
-  const data = await reportData(ledger, study, options.seal);
+  const data = await reportData(ledger, study, await sealFor(ledger, 'study', study, options.seal));
   const facts = { study, seal: data.seal.id, format };
   if (out === '-') {
     const text = format === 'html' ? reportHtml(data) : reportMarkdown(data);

@@ -1,15 +1,14 @@
 import { verdictOf } from '../../projections/study/verdict';
+import { findSeal } from '../ledger/as-of';
 import type { Ledger } from '../ledger/ledger';
 import { Moment } from '../seal/moment';
-import { namedOrNewSeal, sealedManifest } from '../seal/seal';
+import { sealedManifest } from '../seal/seal';
 import { embedded, htmlOf } from './html';
 import { type ReportData, reportMarkdown } from './report.markdown';
 
-/** A study under the seal that some digits name, or else under a new one. */
-export async function reportData(ledger: Ledger, study: string, prefix?: string): Promise<ReportData> {
-  // A slip in the id should not leave a seal behind.
-  await ledger.view('study', study);
-  const seal = await namedOrNewSeal(ledger, prefix);
+/** A study under the seal that some digits name. It writes nothing. */
+export async function reportData(ledger: Ledger, study: string, prefix: string): Promise<ReportData> {
+  const seal = await ledger.view('seal', await findSeal(ledger, prefix));
   const evidence = await Moment.at(ledger, await sealedManifest(ledger.log, seal.id)).evidence(study);
   return { verdict: verdictOf(evidence), evidence, seal };
 }

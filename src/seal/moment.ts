@@ -10,6 +10,9 @@ import type { Ledger } from '../ledger/ledger';
 import { type ScoredRead, scoredReadOf, type View, viewOf } from '../ledger/read-models';
 import { rowOf, type StreamRow, type StreamSource } from '../ledger/stream-row';
 
+export const noPlan = (study: string): LedgerError =>
+  new LedgerError('not_found', `Study ${study} has no plan, so it has no verdict.`);
+
 /** Some streams, held still: a ledger under a seal or at a time, or the contents of a bundle. */
 export class Moment {
   private readonly folded = new Map<string, StreamRow>();
@@ -69,9 +72,7 @@ export class Moment {
   }
 
   async evidence(study: string): Promise<Evidence> {
-    if ((await this.view('study', study)).planVersion === 0) {
-      throw new LedgerError('not_found', `Study ${study} has no plan, so it has no verdict.`);
-    }
+    if ((await this.view('study', study)).planVersion === 0) throw noPlan(study);
     const items = new Map<string, ScoredRead>();
     const catalogue = {
       reads: await this.views('read'),

@@ -5,7 +5,8 @@ import { action, failIf, type GlobalOptions, note, onLedger, show, withLedger } 
 import { paragraphs } from '../cli/text';
 import type { Ledger } from '../ledger/ledger';
 import type { View } from '../ledger/read-models';
-import { addReportCommands, UNDER_SEAL } from '../report/report.commands';
+import { addReportCommands } from '../report/report.commands';
+import { sealFor, UNDER_SEAL } from './seal.cli';
 
 interface SealOptions extends GlobalOptions {
   seal?: string;
@@ -96,16 +97,13 @@ async function verifyFile(file: string, options: SealOptions): Promise<void> {
 async function bundle(ledger: Ledger, options: BundleOptions, read?: string): Promise<void> {
   if ((read === undefined) === (options.study === undefined))
     throw new LedgerError('usage', 'Give either a read or --study ID.');
-  const [{ bundleOf }, { namedOrNewSeal }, { writeOut }, { describeCoverage, describeSize }] = await Promise.all([
+  const [{ bundleOf }, { writeOut }, { describeCoverage, describeSize }] = await Promise.all([
     import('./bundle'),
-    import('./seal'),
     import('../export/write-out'),
     import('./seal.text'),
   ]);
   const [kind, id] = read === undefined ? (['study', options.study!] as const) : (['read', read] as const);
-  // A slip in the id should not leave a seal behind.
-  await ledger.view(kind, id);
-  const root = (await namedOrNewSeal(ledger, options.seal)).id;
+  const root = await sealFor(ledger, kind, id, options.seal);
   const { facts, text } = await bundleOf(ledger, streamName(kind, id), root, options.allReads);
   await writeOut(text, options.out === '-' ? undefined : options.out);
   const said = paragraphs(

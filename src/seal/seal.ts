@@ -5,7 +5,6 @@ import { streamName } from '../../events/streams';
 import { manifestOf, sealEventsOf, sealOf } from '../../projections/seal/manifest';
 import type { SealState } from '../../projections/seal/seal.fold';
 import { appendEvents } from '../ledger/append';
-import { findSeal } from '../ledger/as-of';
 import { foldStream } from '../ledger/fold';
 import type { Ledger } from '../ledger/ledger';
 import type { Progress } from '../ledger/parallel';
@@ -29,10 +28,6 @@ export async function makeSeal(ledger: Ledger, sender?: string): Promise<View<'s
   await appendEvents(ledger, sealEventsOf(root, manifest), sender);
   return ledger.view('seal', root);
 }
-
-/** The seal that some digits name, or else a seal of the ledger as it is now. */
-export const namedOrNewSeal = async (ledger: Ledger, prefix?: string): Promise<View<'seal'>> =>
-  prefix === undefined ? makeSeal(ledger) : ledger.view('seal', await findSeal(ledger, prefix));
 
 /** The manifest that gives a root. Nothing that the ledger says of it is taken on trust. */
 export async function sealedManifest(log: EventLog, root: string): Promise<StreamHead[]> {

@@ -56,6 +56,21 @@ it('writes one HTML file that asks for nothing, and in which a name stays text',
   expect(await cliJson(['check', '-'], { ...options, input: markdown })).toMatchObject({ ok: true });
 });
 
+it('leaves no seal behind for a study that has no plan', async () => {
+  const options = { ledger: scratchFolder(), cwd: scratchFolder() };
+  const override = { type: 'override.recorded', study: 's', rule: 'yield', target: 'c', reason: 'A pilot.' };
+  await cliJson(['append', '-'], { ...options, input: jsonLines([override]) });
+
+  for (const args of [
+    ['report', 's'],
+    ['bundle', '--study', 's', '--out', 'b.jsonl'],
+  ]) {
+    expect(await cli(args, options)).toMatchObject({ status: 1, stderr: expect.stringContaining('has no plan') });
+  }
+
+  expect(await cliJson(['seal', '--list'], options)).toStrictEqual({ seals: [] });
+});
+
 describe('check', () => {
   let ledger;
   beforeAll(
