@@ -8,6 +8,7 @@ import { Plan } from '../../events/plan';
 import { schemaOf } from '../../events/schema';
 import { VOCABULARY } from '../../events/vocabulary';
 import { buildProgram } from '../../src/cli/program';
+import { readableFile } from '../../src/files';
 import { Conversation, Trait } from '../../src/generate/design';
 import { parseDocument } from '../../src/yaml-document';
 import { codeIn, exchanges, fileText, page, PAGES, ROOT, shellLines, SHOWN_FILES } from './pages';
@@ -35,13 +36,15 @@ function callsIn(line: string) {
     .flatMap(([program, ...args]) => (program === 'drawledger' ? [args] : []));
 }
 
-/** What the real option parser has against a command line. Nothing is run. */
+/** What the real option parser has against a command line. Nothing is run, and no file or variable is needed. */
 function objectionTo(args: string[]) {
   const program = buildProgram();
   for (const command of withSubcommands(program)) {
     command.configureOutput({ writeErr: () => undefined });
     if (command.commands.length === 0) command.action(() => undefined);
     for (const option of command.options) if (option.envVar) option.makeOptionMandatory(false);
+    for (const part of [...command.options, ...command.registeredArguments])
+      if (part.parseArg === readableFile) part.parseArg = undefined;
   }
   try {
     program.parse(args, { from: 'user' });
