@@ -108,7 +108,7 @@ function warningsOf(result: Omit<Yield, 'warnings'>, set: string, lastTranche: n
         'floor_missed',
         `${keptWithTopUp} kept, under the floor of ${floor}.`,
         topUp > 0
-          ? `Ask once for ${topUp} more as tranche 2 of set ${set}, and judge them into the same read.`
+          ? `Ask once for ${topUp} more as tranche 2 of set ${set}, as generate --top-up ${topUp} does, and judge them into the same read.`
           : `Skip the cell, or change how it is generated. ${command`yield ${read} --candidates`} shows each fate.`,
       ),
     lastTranche > 1 &&

@@ -4,6 +4,7 @@ import type { RunSummary } from './run.summary';
 export function findingsOfRun(
   { id, mixes, divergedAt, margins, launches, superseded }: RunSummary,
   knownMixes: { has(sha256: string): boolean },
+  { study, cell } = { study: 'STUDY', cell: 'CELL' },
 ): Finding[] {
   return [
     ...mixes
@@ -12,7 +13,7 @@ export function findingsOfRun(
         blocking(
           'mix_unknown',
           `Run ${id} trained on mix ${mix.slice(0, 12)}, and no mix in the ledger has that hash.`,
-          `Build the mix that it used, with ${command`mix --study STUDY --cell CELL --out FILE`}`,
+          `Build the mix that it used, with ${command`mix --study ${study} --cell ${cell} --out FILE`}`,
         ),
       ),
     mixes.length > 1 &&

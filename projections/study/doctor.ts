@@ -6,7 +6,7 @@ import type { ReadSummary } from '../read/read.summary';
 import { judgeCommand } from '../read/remedies';
 import { findingsOfRun } from '../run/run.findings';
 import type { SetSummary } from '../set/set.summary';
-import { type Catalogue, judgedSet, mixesOf } from './evidence';
+import { type Catalogue, currentPlans, judgedSet, mixesOf, runUnderPlan } from './evidence';
 import { staleMixes } from './impact';
 import type { StudySummary } from './study.summary';
 import { allVerdicts } from './verdict';
@@ -92,7 +92,13 @@ export async function diagnose(catalogue: Catalogue, sets: SetSummary[]): Promis
   }
 
   const mixes = mixesOf(catalogue.studies.values());
-  for (const run of catalogue.runs.values()) add(refOf('run', run.id), run.id, findingsOfRun(run, mixes));
+  const plans = new Map((await currentPlans(catalogue)).map((plan) => [plan.study, plan]));
+  const cellOfRun = new Map(cells.flatMap((cell) => cell.arms.map(({ run }) => [run, cell])));
+  for (const run of catalogue.runs.values()) {
+    const cell = cellOfRun.get(run.id);
+    const planned = await runUnderPlan(catalogue, run, cell && plans.get(cell.study));
+    add(refOf('run', run.id), run.id, findingsOfRun(planned, mixes, cell));
+  }
   for (const { study, cell, findings } of cells) {
     const verdict = refOf('verdict', study, cell);
     for (const concern of findings.filter((each) => each.overridden === null))

@@ -1,3 +1,4 @@
+import type { Plan } from '../../events/plan';
 import type { JudgedSet } from '../datagen/fates';
 import type { JudgedItems } from '../read/judged-items';
 import type { ReadSummary } from '../read/read.summary';
@@ -49,6 +50,23 @@ export async function judgedSet(catalogue: Catalogue, read: string): Promise<Jud
   return { read: items, set: items.view.set === null ? undefined : await catalogue.setState(items.view.set) };
 }
 
+/** A run's summary holds the default rule of divergence, and a plan may have its own. */
+export async function runUnderPlan(catalogue: Catalogue, run: RunSummary, plan?: Plan): Promise<RunSummary> {
+  if (!plan?.divergence) return run;
+  const state = await catalogue.runState(run.id);
+  const step = divergedAt(state, standingSteps(state), plan.divergence);
+  return { ...run, divergedAt: step, diverged: step !== null };
+}
+
+/** Of every study that has one. */
+export async function currentPlans(catalogue: Catalogue): Promise<Plan[]> {
+  const studies = await Promise.all([...catalogue.studies.keys()].map(catalogue.studyState));
+  return studies.flatMap((study) => currentPlan(study) ?? []);
+}
+
+export const planOfRun = (plans: Plan[], run: string): Plan | undefined =>
+  plans.find((plan) => runsOfPlan(plan).includes(run));
+
 /** Needs a study that has a plan. */
 export async function gatherEvidence(catalogue: Catalogue, id: string): Promise<Evidence> {
   const study = await catalogue.studyState(id);
@@ -68,11 +86,8 @@ export async function gatherEvidence(catalogue: Catalogue, id: string): Promise<
   }
 
   const runs = new Map<string, RunSummary>();
-  for (const run of [...planRuns].flatMap((name) => catalogue.runs.get(name) ?? [])) {
-    const state = plan.divergence && (await catalogue.runState(run.id));
-    const step = state ? divergedAt(state, standingSteps(state), plan.divergence!) : run.divergedAt;
-    runs.set(run.id, { ...run, divergedAt: step, diverged: step !== null });
-  }
+  for (const run of [...planRuns].flatMap((name) => catalogue.runs.get(name) ?? []))
+    runs.set(run.id, await runUnderPlan(catalogue, run, plan));
   return {
     study,
     summary: catalogue.studies.get(id)!,

@@ -35,7 +35,7 @@ export function cellCriteria(measured: MeasuredCell, evidence: Evidence, plan: P
   const { cell, spec, arms, yield: datagen } = measured;
   return [
     ...(datagen ? datagenCriteria(datagen, cell, plan) : []),
-    ...arms.flatMap((arm) => runCriteria(arm, evidence, plan)),
+    ...arms.flatMap((arm) => runCriteria(arm, cell, evidence, plan)),
     ...parityCriteria(measured, plan),
     ...arms.flatMap((arm) => rereadCriteria(arm, spec, evidence).map((finding) => about(arm.run, finding))),
   ];
@@ -53,10 +53,15 @@ function datagenCriteria(datagen: Yield, cell: string, { study }: Plan): Concern
 const rowsOf = ({ positive, negative, generic }: MixRowCounts): string =>
   `${positive} positive, ${negative} negative and ${generic} generic rows`;
 
-function runCriteria({ run, skipped }: Arm, { runs, mixes }: Evidence, { study, mixRows }: Plan): Concern[] {
+function runCriteria(
+  { run, skipped }: Arm,
+  cell: string,
+  { runs, mixes }: Evidence,
+  { study, mixRows }: Plan,
+): Concern[] {
   const summary = runs.get(run);
   if (!summary) return [];
-  const concerns = findingsOfRun(summary, mixes).map((finding) => about(run, finding));
+  const concerns = findingsOfRun(summary, mixes, { study, cell }).map((finding) => about(run, finding));
   if (skipped) return concerns.filter(({ code }) => code === 'diverged');
 
   const trainedOn = summary.mixes.flatMap((hash) => mixes.get(hash) ?? []);

@@ -1,5 +1,6 @@
 import { suggestion } from '../../events/nearest';
 import type { CellSpec, Lattice, Plan } from '../../events/plan';
+import type { Interval } from '../statistics/intervals';
 import { needsControl, PRESET_LATTICES } from './lattice';
 import type { StudyState } from './study.fold';
 
@@ -52,19 +53,22 @@ const unknown = (mentions: Mention[], known: string[], describe: (name: string) 
 const within = (prefix: string[], notes: PlanNote[]): PlanNote[] =>
   notes.map(({ path, message }) => ({ path: [...prefix, ...path], message }));
 
+export const isBand = ([low, high]: Interval): boolean => low >= 0 && low <= high && high <= 1;
+export const BAND_RULE = 'The band must be two rates from 0 to 1, lowest first.';
+
 const fault = (isFault: boolean, message: string, ...path: string[]): PlanNote[] =>
   isFault ? [{ path, message }] : [];
 
 /** What makes a plan unusable, whatever the ledger holds. */
 export function planFaults(plan: Plan): PlanNote[] {
-  const { band: [low, high] = [0, 1], cells, lattices = {}, panel, contrasts = {} } = plan;
+  const { band, cells, lattices = {}, panel, contrasts = {} } = plan;
   const excluded = (panel?.excluded ?? []).map((name, index): Mention => [name, 'panel', 'excluded', String(index)]);
   const paired = Object.entries(contrasts).flatMap(([name, { a, b }]): Mention[] => [
     [a, 'contrasts', name, 'a'],
     [b, 'contrasts', name, 'b'],
   ]);
   return [
-    ...fault(!(low >= 0 && low <= high && high <= 1), 'The band must be two rates from 0 to 1, lowest first.', 'band'),
+    ...fault(!!band && !isBand(band), BAND_RULE, 'band'),
     ...fault(Object.keys(cells).length === 0, 'The plan has no cell.', 'cells'),
     ...Object.entries(lattices).flatMap(([name, lattice]) => within(['lattices', name], latticeFaults(lattice))),
     ...Object.entries(cells).flatMap(([name, cell]) => within(['cells', name], cellFaults(cell, plan))),

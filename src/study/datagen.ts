@@ -6,7 +6,7 @@ import type { MixBuilt, MixRow } from '../../events/study.events';
 import { mixRows, mixText, trainingRow } from '../../projections/datagen/mix';
 import { type Datagen, floorOf } from '../../projections/datagen/yield';
 import { DEFAULT_SEED } from '../../projections/statistics/resampling';
-import { type Catalogue, judgedSet } from '../../projections/study/evidence';
+import { type Catalogue, currentPlans, judgedSet } from '../../projections/study/evidence';
 import { currentPlan, lookUp } from '../../projections/study/plan-rules';
 import { type MixSummary, summariseMix } from '../../projections/study/study.summary';
 import { generationsOf } from '../ledger/audit';
@@ -34,11 +34,8 @@ async function datagenFrom(
 /** A datagen read with its negatives, floor and panel: as asked for, or else as a plan that names the read has them. */
 export async function datagenOf(ledger: Ledger, asked: DatagenSpec): Promise<Datagen> {
   const catalogue = await catalogueOf(ledger);
-  let planned: DatagenSpec | undefined;
-  for (const id of catalogue.studies.keys()) {
-    const cells = Object.values(currentPlan(await catalogue.studyState(id))?.cells ?? {});
-    planned ??= cells.find(({ datagen }) => datagen?.positives === asked.positives)?.datagen;
-  }
+  const cells = (await currentPlans(catalogue)).flatMap((plan) => Object.values(plan.cells));
+  const planned = cells.find(({ datagen }) => datagen?.positives === asked.positives)?.datagen;
   return datagenFrom(catalogue, { ...planned, ...given(asked), positives: asked.positives });
 }
 

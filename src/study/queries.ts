@@ -8,10 +8,17 @@ import { findingsOfRun } from '../../projections/run/run.findings';
 import { type RunSummary, summariseRun } from '../../projections/run/run.summary';
 import type { Interval } from '../../projections/statistics/intervals';
 import { datagenReads, diagnose, type Diagnosis } from '../../projections/study/doctor';
-import { gatherEvidence, mixesOf } from '../../projections/study/evidence';
+import {
+  currentPlans,
+  gatherEvidence,
+  knownRunsOf,
+  mixesOf,
+  planOfRun,
+  runUnderPlan,
+} from '../../projections/study/evidence';
 import { type Impact, impactOf } from '../../projections/study/impact';
 import { DEFAULT_BAND, laddersOf, type NamedLadder } from '../../projections/study/ladder';
-import { currentPlan, runsOfPlan } from '../../projections/study/plan-rules';
+import { BAND_RULE, isBand } from '../../projections/study/plan-rules';
 import { type StudyVerdict, verdictOf } from '../../projections/study/verdict';
 import type { Ledger } from '../ledger/ledger';
 import type { ReadReplay } from '../ledger/replay';
@@ -40,21 +47,19 @@ export async function studyVerdict(
   throw new LedgerError('not_found', `Study ${study} has no cell "${cell}".${suggestion(cell, names)}`);
 }
 
-/** A run that sent no event of its own still has a ladder, if reads name it as their subject. */
-export async function runOrSubject(ledger: Ledger, id: string): Promise<RunSummary> {
-  const run = (await ledger.current()).view('run', id);
-  if (run) return run;
-  const isSubject = ledger.readModels.views('read').some(({ subject }) => subject?.run === id);
-  return isSubject ? summariseRun((await ledger.load('run', id)).state) : ledger.missing('run', id);
+/** A run, under the plan that names it. One that sent no event still has a ladder, if reads name it as their subject. */
+export async function runOf(ledger: Ledger, id: string): Promise<RunSummary> {
+  const catalogue = await catalogueOf(ledger);
+  const run = ledger.readModels.view('run', id);
+  if (run) return runUnderPlan(catalogue, run, planOfRun(await currentPlans(catalogue), id));
+  return knownRunsOf(catalogue).includes(id) ? summariseRun(await catalogue.runState(id)) : ledger.missing('run', id);
 }
 
 /** With no `band`, that of the plan which names the run, or else the default. */
 export async function laddersOfRun(ledger: Ledger, run: RunSummary, band?: Interval): Promise<NamedLadder[]> {
+  if (band && !isBand(band)) throw new LedgerError('usage', BAND_RULE);
   const catalogue = await catalogueOf(ledger);
-  for (const id of catalogue.studies.keys()) {
-    const plan = currentPlan(await catalogue.studyState(id));
-    if (plan && runsOfPlan(plan).includes(run.id)) band ??= plan.band;
-  }
+  band ??= planOfRun(await currentPlans(catalogue), run.id)?.band;
   return laddersOf(
     [...catalogue.reads.values()].filter(({ subject }) => subject?.run === run.id),
     run,

@@ -9,7 +9,7 @@ import { Ledger } from '../ledger/ledger';
 import { type Page, pageOfViews } from '../ledger/page';
 import type { View } from '../ledger/read-models';
 import { curvePage, type CurvePoint } from '../ledger/runs';
-import { laddersOfRun, runFindings } from './queries';
+import { laddersOfRun, runFindings, runOf } from './queries';
 import { CurvePointPage, NamedLadderType, RunPage, RunType } from './run.types';
 
 @ArgsType()
@@ -35,8 +35,8 @@ export class RunResolver {
   constructor(private readonly ledger: Ledger) {}
 
   @Query(() => RunType, { description: 'One training run.' })
-  run(@Args('id', { description: 'Its id.' }) id: string): Promise<View<'run'>> {
-    return this.ledger.view('run', id);
+  async run(@Args('id', { description: 'Its id.' }) id: string): Promise<View<'run'>> {
+    return { ...(await this.ledger.view('run', id)), ...(await runOf(this.ledger, id)) };
   }
 
   @Query(() => RunPage, { description: 'Training runs, in order of id.' })

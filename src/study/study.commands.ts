@@ -89,11 +89,11 @@ async function showRun(
   options: GlobalOptions & { band?: [number, number]; points?: number },
   id: string,
 ): Promise<void> {
-  const [{ laddersOfRun, runFindings, runOrSubject }, { curveOf }] = await Promise.all([
+  const [{ laddersOfRun, runFindings, runOf }, { curveOf }] = await Promise.all([
     import('./queries'),
     import('../ledger/runs'),
   ]);
-  const run = await runOrSubject(ledger, id);
+  const run = await runOf(ledger, id);
   const points = options.points ?? (options.json ? undefined : POINTS_FOR_A_PERSON);
   const curve = run.stepEvents > 0 ? await curveOf(ledger, id, points) : [];
   const [ladders, findings] = [await laddersOfRun(ledger, run, options.band), await runFindings(ledger, run)];

@@ -66,7 +66,7 @@ export class StudyResolver {
     const { study, cell, rubric, judgeModel } = withoutNulls(args);
     return studyVerdict(this.ledger, study, {
       cell,
-      instrument: { rubric: rubric && (await rubricHash(rubric)), judgeModel },
+      instrument: { rubric: rubric === undefined ? undefined : await rubricHash(rubric), judgeModel },
     });
   }
 

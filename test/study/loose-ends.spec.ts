@@ -3,7 +3,7 @@ import { trainingRowsIn } from '../../src/study/corpus';
 import { doctor } from '../../src/study/queries';
 import { cliJson } from '../support/cli';
 import { failed, generated, jsonLines, ledgerWith, opened, readOf, replied } from '../support/ledgers';
-import { datagen, negatives, rung } from '../support/studies';
+import { datagen, negatives, rung, studyOf } from '../support/studies';
 
 const step = (at: number, metrics: object, launch?: string) => ({
   type: 'step.logged',
@@ -67,6 +67,15 @@ describe('a run', () => {
       curve: [],
       ladders: [{ selection: { step: 10 } }],
     });
+  });
+
+  it("has diverged by its plan's rule alone, and takes a band of rates only", async () => {
+    const losses = [1, 6, 6, 6, 6, 6].map((loss, index) => step(index + 1, { loss }));
+    const { ledger } = await studyOf({ lattice: 'unlock', arms: ['a'] }, losses, { divergence: { loss: 9, steps: 5 } });
+
+    expect(await cliJson(['run', 'a'], { ledger: ledger.location })).toMatchObject({ diverged: false, findings: [] });
+    expect(await doctor(ledger)).toMatchObject([{ code: 'read_missing' }]);
+    await expect(cliJson(['run', 'a', '--band', '60-85'], { ledger: ledger.location })).rejects.toThrow('from 0 to 1');
   });
 
   it('loses no step or checkpoint to a later job that only evaluates it', async () => {
