@@ -86,8 +86,10 @@ function verdicts(verdict: StudyVerdict): string | false {
     const cite = citeCell(verdict, cell);
     const under = (Object.keys(COUNTINGS) as (keyof typeof COUNTINGS)[]).map((counting) => {
       const other = cell.fragility![counting];
-      const changed = other && other.label !== cell.label ? `, **${cite(`fragility.${counting}.label`)}**` : '';
-      return cite(`fragility.${counting}.M`) + changed;
+      if (!other) return NOTHING;
+      const path = `fragility.${counting}`;
+      const changed = other.label === cell.label ? '' : `, **${cite(`${path}.label`)}**`;
+      return `${cite(`${path}.M`)} (${cite(`${path}.k`, 'count')}/${cite(`${path}.n`, 'count')})${changed}`;
     });
     return [[escaped(cell.cell), ...under, cite('fragility.flips', 'count')]];
   });

@@ -12,6 +12,7 @@ it('fails the old report once closing a read has moved a cited rate', async () =
   const { seal, files } = await cliJson(['report', 's1', '--out', 'my report.md'], options);
   const lines = readFileSync(join(options.cwd, 'my report.md'), 'utf8').split('\n');
   const line = 1 + lines.findIndex((each) => each.includes('[0.800](drawledger:read/high-t2#rate)'));
+  expect(lines.join()).toContain('[40](drawledger:study/s1?cell=tea#fragility.worstCase.n)');
   expect(await cliJson(['check', 'my report.md'], options)).toMatchObject({ ok: true, faults: [] });
 
   await cliJson(['append', '-'], { ...options, input: jsonLines(CLOSURE) });
