@@ -102,12 +102,18 @@ export function rateOf(read: string, tally: Tally, scores: ItemScores, policy: P
   };
 }
 
-export function questionRates(scores: ItemScores, labels: ItemLabels, rule: FiringRule): QuestionRate[] {
+/** Of the questions at some positions in `labels.questions`, or of all. */
+export function questionRates(
+  scores: ItemScores,
+  labels: ItemLabels,
+  rule: FiringRule,
+  positions: Iterable<number> = labels.questions.keys(),
+): QuestionRate[] {
   const { firingByQuestion, scoredByQuestion } = count(scores.means, scores, rule);
   const items = new Uint32Array(scores.questions);
   for (const question of scores.question) if (question !== NONE) items[question]! += 1;
-  return labels.questions.map((question, index) => ({
-    question,
+  return Array.from(positions, (index) => ({
+    question: labels.questions[index]!,
     ...estimate({ k: firingByQuestion[index]!, n: scoredByQuestion[index]! }, items[index]!),
   }));
 }

@@ -37,6 +37,8 @@ const graphql = (authenticate: Authenticate): MercuriusDriverConfig => ({
   autoSchemaFile: true,
   sortSchema: true,
   graphiql: false,
+  // A query that keeps coming is compiled.
+  jit: 3,
   queryDepth: LIMITS.graphqlDepth,
   graphql: { parseOptions: { maxTokens: MOST_QUERY_TOKENS } },
   errorFormatter: formatGraphqlErrors,

@@ -45,6 +45,31 @@ export function show<Result>({ json }: GlobalOptions, result: Result, describe: 
   process.stdout.write(`${json ? JSON.stringify(result) : printable(describe(result))}\n`);
 }
 
+/**
+ * Prints a result whose first field, `name`, is a list too long to hold, a part at a time.
+ * `finish` hears how many rows there were, and gives the other fields and what to say of them.
+ */
+export async function showInParts<Row>(
+  { json }: GlobalOptions,
+  name: string,
+  parts: AsyncIterable<Row[]>,
+  describe: (rows: Row[]) => string,
+  finish: (rows: number) => Promise<{ fields?: object; text: string }>,
+): Promise<void> {
+  const write = (text: string): Promise<unknown> => new Promise((resolve) => process.stdout.write(text, resolve));
+  const opening = `{${JSON.stringify(name)}:[`;
+  let rows = 0;
+  for await (const part of parts) {
+    if (part.length === 0) continue;
+    if (json) await write((rows === 0 ? opening : ',') + JSON.stringify(part).slice(1, -1));
+    else await write(`${rows === 0 ? '' : '\n'}${printable(describe(part))}\n`);
+    rows += part.length;
+  }
+  const { fields, text } = await finish(rows);
+  if (json) await write(`${rows === 0 ? opening : ''}]${fields ? `,${JSON.stringify(fields).slice(1)}` : '}'}\n`);
+  else if (text) await write(`${rows === 0 ? '' : '\n'}${printable(text)}\n`);
+}
+
 /** Says something that is not the result. */
 export function note(message: string): void {
   process.stderr.write(`${printable(message)}\n`);

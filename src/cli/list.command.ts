@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { StreamKind } from '../../events/streams';
+import type { Ledger } from '../ledger/ledger';
 import type { Listing, View } from '../ledger/read-models';
-import { type GlobalOptions, onLedger, show } from './action';
+import { type GlobalOptions, onLedger, showInParts } from './action';
 import { wholeNumber } from './arguments';
 
 /** A command that lists the streams of one kind. */
@@ -19,8 +20,23 @@ export function addListCommand<Kind extends StreamKind>(
     .option('--after <id>', 'start after this id')
     .action(
       onLedger(async (ledger, options: Listing & GlobalOptions, search?: string) => {
-        const views = await ledger.views(kind, { search, limit: options.limit, after: options.after });
-        show(options, { [name]: views }, () => (views.length > 0 ? describe(views) : `No ${name}.`));
+        const parts = partsOf(ledger, kind, { search, limit: options.limit, after: options.after });
+        await showInParts(options, name, parts, describe, async (rows) => ({ text: rows > 0 ? '' : `No ${name}.` }));
       }),
     );
+}
+
+const ROWS_A_PART = 1000;
+
+async function* partsOf<Kind extends StreamKind>(
+  ledger: Ledger,
+  kind: Kind,
+  listing: Listing,
+): AsyncGenerator<View<Kind>[]> {
+  for (let { after, limit = Infinity } = listing; limit > 0; limit -= ROWS_A_PART) {
+    const views = await ledger.views(kind, { ...listing, after, limit: Math.min(limit, ROWS_A_PART) });
+    yield views;
+    if (views.length < ROWS_A_PART) return;
+    after = views.at(-1)!.id;
+  }
 }

@@ -58,7 +58,7 @@ async function audit(
   options: AuditRequest & GlobalOptions & { limit: number },
   id: string,
 ): Promise<void> {
-  const [{ auditItems }, { questionRatesOf, scoredRead }] = await Promise.all([
+  const [{ auditItems }, { questionPage, scoredRead }] = await Promise.all([
     import('../ledger/audit'),
     import('../ledger/reads'),
   ]);
@@ -72,20 +72,17 @@ async function audit(
   const isFiltered = [options.item, options.question, options.outcome, options.search, options.after].some(
     (given) => given !== undefined,
   );
-  const questions = isFiltered ? [] : questionRatesOf(read);
-  const shownQuestions = questions.slice(0, LIMITS.pageRows);
+  const questions = isFiltered ? [] : questionPage(read, { first: LIMITS.pageRows }).nodes;
+  const questionCount = isFiltered ? 0 : read.scores.questions;
 
-  show(
-    options,
-    { rate: read.view.rate, questions: shownQuestions, questionCount: questions.length, items, totalCount, pageInfo },
-    () =>
-      options.item !== undefined && items[0]
-        ? text.describeItem(items[0])
-        : paragraphs(
-            text.describeReads([read.view]),
-            questions.length > 0 && questions.length < read.view.rate.items && text.describeQuestions(shownQuestions),
-            items.length > 0 && text.describeItems(items),
-            `${items.length} of ${totalCount} items.${pageInfo.hasNextPage ? ` Next page: --after ${pageInfo.endCursor}.` : ''} One in full: --item ID.`,
-          ),
+  show(options, { rate: read.view.rate, questions, questionCount, items, totalCount, pageInfo }, () =>
+    options.item !== undefined && items[0]
+      ? text.describeItem(items[0])
+      : paragraphs(
+          text.describeReads([read.view]),
+          questions.length > 0 && questionCount < read.view.rate.items && text.describeQuestions(questions),
+          items.length > 0 && text.describeItems(items),
+          `${items.length} of ${totalCount} items.${pageInfo.hasNextPage ? ` Next page: --after ${pageInfo.endCursor}.` : ''} One in full: --item ID.`,
+        ),
   );
 }

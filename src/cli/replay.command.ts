@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { counted } from '../../projections/finding';
 import type { Ledger } from '../ledger/ledger';
 import type { ReadReplay } from '../ledger/replay';
-import { type GlobalOptions, note, onLedger, show } from './action';
+import { type GlobalOptions, note, onLedger, showInParts } from './action';
 import { policyChangeOf, type PolicyOptions, withPolicyOptions } from './policy-options';
 import { RATE_HEADINGS, rateCells } from './read.text';
 import { fraction, oneLine, paragraphs, table } from './text';
@@ -24,37 +24,39 @@ export function addReplayCommand(program: Command): void {
 async function replay(ledger: Ledger, options: ReplayOptions, selection: string[]): Promise<void> {
   const change = await policyChangeOf(options);
   if (!change) note('No rule was changed, so each read is replayed under its own. Try --threshold N or --policy FILE.');
-  const [{ adopt, replayReads }, { selectReads }, { withProgress }] = await Promise.all([
-    import('../ledger/replay'),
-    import('../ledger/reads'),
-    import('./progress'),
-  ]);
-  const replays = await withProgress('Replaying', (progress) =>
-    replayReads(ledger, selection, change ?? { overrides: {} }, progress),
-  );
-  const leftOut = (await selectReads(ledger, selection)).length - replays.length;
-  if (leftOut > 0)
-    note(`This leaves out ${counted(leftOut, 'read')} that the change does not fit, as on another scale.`);
-  const { describeImpact } = await import('../study/impact.text');
-  const impact = await (await import('../study/queries')).replayImpact(ledger, replays);
-  const adopted = options.adopt ? await adopt(ledger, replays, options.reason) : 0;
+  const [{ adopt, replayInParts }, { selectReads }, { withProgress }, { replayImpact }, { describeImpact }] =
+    await Promise.all([
+      import('../ledger/replay'),
+      import('../ledger/reads'),
+      import('./progress'),
+      import('../study/queries'),
+      import('../study/impact.text'),
+    ]);
+  const policies: Pick<ReadReplay, 'read' | 'policy'>[] = [];
+  const underlying: ReadReplay[] = [];
+  const hasStudies = (await ledger.current()).count('study') > 0;
 
-  const reads = replays.map(({ read, before, after, flipped, slots }) => ({
-    read,
-    before,
-    after,
-    flipped: flipped(),
-    slots,
-  }));
-  show(options, { reads, ...impact, adopted }, () =>
-    paragraphs(
-      describeReplays(replays),
-      describeImpact(impact),
-      options.adopt
+  await withProgress('Replaying', (progress) => {
+    async function* parts(): AsyncGenerator<ReadReplay[]> {
+      for await (const part of replayInParts(ledger, selection, change ?? { overrides: {} }, progress)) {
+        policies.push(...part.map(({ read, policy }) => ({ read, policy })));
+        // With no study, only a yield or a ladder can rest on a read, so the others need not be held.
+        underlying.push(...part.filter(({ replayed: { view } }) => hasStudies || view.set !== null || view.subject));
+        yield part;
+      }
+    }
+    return showInParts(options, 'reads', parts(), describeReplays, async (replayed) => {
+      const leftOut = (await selectReads(ledger, selection)).length - replayed;
+      if (leftOut > 0)
+        note(`This leaves out ${counted(leftOut, 'read')} that the change does not fit, as on another scale.`);
+      const impact = await replayImpact(ledger, underlying);
+      const adopted = options.adopt ? await adopt(ledger, policies, options.reason) : 0;
+      const outcome = options.adopt
         ? `Adopted on ${counted(adopted, 'read')}.`
-        : 'Nothing was written. --adopt makes this the policy of these reads.',
-    ),
-  );
+        : 'Nothing was written. --adopt makes this the policy of these reads.';
+      return { fields: { ...impact, adopted }, text: paragraphs(describeImpact(impact), outcome) };
+    });
+  });
 }
 
 function describeReplays(replays: ReadReplay[]): string {

@@ -46,7 +46,7 @@ export async function pageOfViews<Kind extends Exclude<StreamKind, 'tokens'>>(
   const limit = pageSize(first);
   const found = await ledger.views(kind, { after, search, limit: limit + 1 });
   const nodes = found.slice(0, limit);
-  const endCursor = (nodes.at(-1) as { id: string } | undefined)?.id ?? null;
+  const endCursor = nodes.at(-1)?.id ?? null;
   return {
     nodes,
     totalCount: ledger.readModels.count(kind, search),

@@ -1,10 +1,9 @@
-import { serialize } from 'node:v8';
 import { kindOf } from '../../events/streams';
 import { giveWay } from '../give-way';
-import { toBody } from '../log/body';
 import type { EventLog } from '../log/event-log';
 import { coalesce } from './coalesce';
 import type { Bookmark, ReadModels, Snapshot } from './read-models';
+import { packSnapshot } from './snapshot';
 import type { StreamCache } from './stream-cache';
 import { readsLast, rowOf, type StreamRow } from './stream-row';
 
@@ -77,7 +76,6 @@ export class Projector {
 
   private async snapshotOf(stream: string): Promise<Snapshot> {
     const live = await this.streams.lastSeen(stream);
-    const { revision } = live;
-    return { stream, revision, folded: await toBody(serialize(live)) };
+    return { stream, revision: live.revision, folded: packSnapshot(live) };
   }
 }

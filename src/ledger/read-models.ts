@@ -1,12 +1,11 @@
-import { deserialize } from 'node:v8';
 import type { Database, Statement } from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
 import { MEBIBYTE } from '../../events/limits';
 import { idOf, type StreamKind, streamName } from '../../events/streams';
 import type { SummaryOf } from '../../projections/models';
 import type { ItemLabels, ItemScores } from '../../projections/read/tally';
-import { fromBody } from '../log/body';
 import { openDatabase } from '../log/sqlite-database';
+import { unpackSnapshot } from './snapshot';
 import { type StreamRow, unpackLabels } from './stream-row';
 
 /** How far along the log the read models are. `previous` and `head` identify the entry at `position`. */
@@ -26,6 +25,7 @@ export interface Snapshot {
 
 /** A stream's summary, and its place in the log. */
 export type View<Kind extends StreamKind> = SummaryOf<Kind> & {
+  id: string;
   revision: number;
   head: string;
   createdAt: string;
@@ -166,7 +166,7 @@ export class ReadModels {
   snapshot<T>(stream: string): T | undefined {
     const folded = this.sql('SELECT folded FROM snapshots WHERE stream = ?').pluck().get(stream) as Buffer | undefined;
     try {
-      return folded && (deserialize(fromBody(folded)) as T);
+      return folded && (unpackSnapshot(folded) as T);
     } catch {
       // Written by a later Node.js. Folding the stream gives the same state.
       return undefined;
@@ -206,9 +206,22 @@ const rangeOf = (kind: StreamKind, { after = '', search = '', glob = '*' }: List
   glob: glob.replace(/[[?]/g, '[$&]'),
 });
 
-export function viewOf<Kind extends StreamKind>({ summary, revision, head, firstAt, lastAt }: StreamRow): View<Kind> {
+export function viewOf<Kind extends StreamKind>({
+  stream,
+  summary,
+  revision,
+  head,
+  firstAt,
+  lastAt,
+}: StreamRow): View<Kind> {
   const [createdAt, updatedAt] = [new Date(firstAt).toISOString(), new Date(lastAt).toISOString()];
-  return Object.assign(JSON.parse(summary) as SummaryOf<Kind>, { revision, head, createdAt, updatedAt });
+  return Object.assign(JSON.parse(summary) as SummaryOf<Kind>, {
+    id: idOf(stream),
+    revision,
+    head,
+    createdAt,
+    updatedAt,
+  });
 }
 
 export function scoredReadOf(row: StreamRow): ScoredRead {

@@ -4,6 +4,7 @@ import { type Arm, compare, type Comparison } from '../../projections/read/compa
 import { type QuestionRate, questionRates } from '../../projections/read/rate';
 import { streamsAsOf } from './as-of';
 import type { Ledger } from './ledger';
+import { type Page, pageOfPositions, type PageRequest } from './page';
 import { type ScoredRead, scoredReadOf, type View } from './read-models';
 import { rowOf } from './stream-row';
 
@@ -20,6 +21,11 @@ export const readView = async (ledger: Ledger, id: string, asOf?: string): Promi
 
 export const questionRatesOf = ({ view, scores, labels }: ScoredRead): QuestionRate[] =>
   questionRates(scores, labels(), view.policy);
+
+export function questionPage({ view, scores, labels }: ScoredRead, request: PageRequest): Page<QuestionRate> {
+  const page = pageOfPositions([...labels().questions.keys()], request);
+  return { ...page, nodes: questionRates(scores, labels(), view.policy, page.nodes) };
+}
 
 export async function compareReads(ledger: Ledger, a: string, b: string, allowUnlike = false): Promise<Comparison> {
   const armOf = async (id: string): Promise<Arm> => {

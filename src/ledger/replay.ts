@@ -42,7 +42,14 @@ export class ReadReplay {
   }
 
   /** The items that fire, or have a score, on one side only. */
-  readonly flipped = (): string[] => this.positions().map((item) => this.original.labels().ids[item]!);
+  flipped(): string[] {
+    return this.positions().map((item) => this.original.labels().ids[item]!);
+  }
+
+  toJSON(): object {
+    const { read, before, after, slots } = this;
+    return { read, before, after, flipped: this.flipped(), slots };
+  }
 
   private positions(): number[] {
     const scoring = ({ scores, view }: ScoredRead): Scoring => ({ scores, rule: view.policy });
@@ -50,22 +57,48 @@ export class ReadReplay {
   }
 }
 
+const READS_A_PART = 2000;
 const READS_AT_ONCE = 250;
 
 /**
  * What some reads would say under another policy. It calls no judge and writes nothing.
  * With no selection, it leaves out reads that the change does not fit, such as those of another scale.
  */
-export async function replayReads(
+export async function* replayInParts(
   ledger: Ledger,
   selection: string[] | undefined,
   change: PolicyChange,
   progress?: Progress,
-): Promise<ReadReplay[]> {
+): AsyncGenerator<ReadReplay[]> {
   const ids = await selectReads(ledger, selection);
+  const changeOf = policyChanger(change);
+  let [replayed, firstMisfit]: [number, unknown] = [0, undefined];
+  for (let start = 0; start < ids.length; start += READS_A_PART) {
+    const part = ids.slice(start, start + READS_A_PART);
+    const { replays, misfit } = await replayPart(ledger, part, changeOf, (done, total) =>
+      progress?.(start + (part.length * done) / total, ids.length),
+    );
+    if (misfit && selection?.length) throw misfit;
+    [replayed, firstMisfit] = [replayed + replays.length, firstMisfit ?? misfit];
+    yield replays;
+  }
+  if (replayed === 0 && firstMisfit) throw firstMisfit;
+}
+
+export async function replayReads(...request: Parameters<typeof replayInParts>): Promise<ReadReplay[]> {
+  const parts: ReadReplay[][] = [];
+  for await (const part of replayInParts(...request)) parts.push(part);
+  return parts.flat();
+}
+
+async function replayPart(
+  ledger: Ledger,
+  ids: string[],
+  changeOf: ReturnType<typeof policyChanger>,
+  progress: Progress,
+): Promise<{ replays: ReadReplay[]; misfit: unknown }> {
   const replays = new Map<string, ReadReplay>();
   const reparsing: (RescoreTask & { before: ScoredRead })[] = [];
-  const changeOf = policyChanger(change);
   let misfit: unknown;
 
   for (let start = 0; start < ids.length; start += READS_AT_ONCE) {
@@ -87,7 +120,6 @@ export async function replayReads(
       }
     }
   }
-  if (misfit && (selection?.length || replays.size + reparsing.length === 0)) throw misfit;
 
   let next = 0;
   for await (const results of runTasks(ledger, 'rescore', reparsing, ({ before, ...task }) => task, progress)) {
@@ -96,7 +128,7 @@ export async function replayReads(
       replays.set(before.view.id, new ReadReplay(before, scoredReadOf(row), slots));
     }
   }
-  return ids.flatMap((id) => replays.get(id) ?? []);
+  return { replays: ids.flatMap((id) => replays.get(id) ?? []), misfit };
 }
 
 type Changed = { policy: Policy; keepsParser: boolean } | { misfit: unknown };
@@ -117,7 +149,12 @@ function policyChanger(change: PolicyChange): (read: ScoredRead['view']) => Chan
 }
 
 /** Records each replay's policy on its read, unless the read already has it. Returns how many changed. */
-export async function adopt(ledger: Ledger, replays: ReadReplay[], reason?: string, sender?: string): Promise<number> {
+export async function adopt(
+  ledger: Ledger,
+  replays: Pick<ReadReplay, 'read' | 'policy'>[],
+  reason?: string,
+  sender?: string,
+): Promise<number> {
   const { decide } = await import('./append');
   let adopted = 0;
   for (let start = 0; start < replays.length; start += READS_AT_ONCE) {

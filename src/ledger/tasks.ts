@@ -5,6 +5,7 @@ import { idOf, kindOf, streamName } from '../../events/streams';
 import { initialRead } from '../../projections/read/read.fold';
 import { type SlotChanges, slotChanges } from '../../projections/read/replay';
 import type { SetState } from '../../projections/set/set.fold';
+import { fromBody } from '../log/body';
 import { chunksOf, recordsOf } from '../log/chunk';
 import type { EventLog } from '../log/event-log';
 import { foldStream } from './fold';
@@ -89,7 +90,12 @@ async function readModelFault(log: EventLog, row: StreamRow): Promise<string | u
   if (folded.head !== row.head) return `Its first ${row.revision} events are not the ones that this machine saw.`;
   const same = (a: unknown, b: unknown): boolean =>
     ArrayBuffer.isView(a) && ArrayBuffer.isView(b) ? Buffer.compare(a as Uint8Array, b as Uint8Array) === 0 : a === b;
-  const agrees = Object.entries(folded).every(([column, value]) => same(value, row[column as keyof StreamRow]));
+  // Another version of Node.js may compress the same labels to other bytes.
+  const decoded = (each: StreamRow): StreamRow => ({ ...each, labels: each.labels && fromBody(each.labels) });
+  const stored = decoded(row);
+  const agrees = Object.entries(decoded(folded)).every(([column, value]) =>
+    same(value, stored[column as keyof StreamRow]),
+  );
   return agrees ? undefined : 'Its read model is not what the log folds to. "drawledger rebuild" mends that.';
 }
 

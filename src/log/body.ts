@@ -8,7 +8,7 @@ import {
   crc32,
 } from 'node:zlib';
 
-// A body is one byte that names its encoding, the encoded bytes, and the CRC-32 of those two.
+// A body is one byte that names its encoding, the decoded length in four, the encoded bytes, and the CRC-32 of all that.
 const PLAIN = 0;
 const BROTLI = 1;
 
@@ -29,15 +29,20 @@ const optionsFor = ({ length }: Buffer): BrotliOptions => ({
 const compressInPool = promisify(brotliCompress);
 
 export const toBodySync = (bytes: Buffer): Buffer =>
-  bytes.length < PLAIN_BYTES ? framed(PLAIN, bytes) : framed(BROTLI, brotliCompressSync(bytes, optionsFor(bytes)));
+  bytes.length < PLAIN_BYTES
+    ? framed(PLAIN, bytes, bytes)
+    : framed(BROTLI, bytes, brotliCompressSync(bytes, optionsFor(bytes)));
 
 export const toBody = async (bytes: Buffer): Promise<Buffer> =>
-  bytes.length < INLINE_BYTES ? toBodySync(bytes) : framed(BROTLI, await compressInPool(bytes, optionsFor(bytes)));
+  bytes.length < INLINE_BYTES
+    ? toBodySync(bytes)
+    : framed(BROTLI, bytes, await compressInPool(bytes, optionsFor(bytes)));
 
-function framed(encoding: number, encoded: Buffer): Buffer {
-  const body = Buffer.allocUnsafe(encoded.length + 5);
+function framed(encoding: number, { length }: Buffer, encoded: Buffer): Buffer {
+  const body = Buffer.allocUnsafe(encoded.length + 9);
   body[0] = encoding;
-  body.set(encoded, 1);
+  body.writeUInt32BE(length, 1);
+  body.set(encoded, 5);
   body.writeUInt32BE(crc32(body.subarray(0, -4)), body.length - 4);
   return body;
 }
@@ -46,6 +51,6 @@ function framed(encoding: number, encoded: Buffer): Buffer {
 export function fromBody(stored: Uint8Array): Buffer {
   const body = Buffer.from(stored.buffer, stored.byteOffset, stored.length);
   if (crc32(body.subarray(0, -4)) !== body.readUInt32BE(body.length - 4)) throw new Error('its checksum is wrong');
-  const encoded = body.subarray(1, -4);
-  return body[0] === PLAIN ? encoded : brotliDecompressSync(encoded, { chunkSize: Math.max(1024, 8 * encoded.length) });
+  const encoded = body.subarray(5, -4);
+  return body[0] === PLAIN ? encoded : brotliDecompressSync(encoded, { chunkSize: body.readUInt32BE(1) + 1 });
 }

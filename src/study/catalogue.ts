@@ -7,7 +7,7 @@ import { type ScoredRead, scoredReadOf, type View } from '../ledger/read-models'
 export async function catalogueOf(ledger: Ledger, replayed: Map<string, ScoredRead> = new Map()): Promise<Catalogue> {
   const readModels = await ledger.current();
   const byId = <Kind extends Exclude<StreamKind, 'tokens'>>(kind: Kind): Map<string, View<Kind>> =>
-    new Map(readModels.views(kind).map((view) => [(view as { id: string }).id, view]));
+    new Map(readModels.views(kind).map((view) => [view.id, view]));
   let reads: Catalogue['reads'] | undefined;
   let runs: Catalogue['runs'] | undefined;
   return {

@@ -6,7 +6,7 @@ import { type Attempt, type AuditedItem, auditItems, type Completion, completion
 import { Ledger } from '../../ledger/ledger';
 import { type Page, pageOfList, pageOfViews } from '../../ledger/page';
 import type { View } from '../../ledger/read-models';
-import { compareReads, questionRatesOf, readView, scoredRead } from '../../ledger/reads';
+import { compareReads, questionPage, readView, scoredRead } from '../../ledger/reads';
 import { type Caller, CurrentCaller, Needs } from '../access';
 import { PageArgs, SearchArgs, withoutNulls } from '../fields';
 import { watch } from '../watch';
@@ -74,7 +74,7 @@ export class ReadsResolver {
 
   @ResolveField(() => QuestionRatePage, { description: 'The rate of each question. They add up to the headline.' })
   async questions(@Parent() { id, asOf }: DatedRead, @Args() args: PageArgs): Promise<Page<QuestionRate>> {
-    return pageOfList(questionRatesOf(await scoredRead(this.ledger, id, asOf)), args);
+    return questionPage(await scoredRead(this.ledger, id, asOf), args);
   }
 
   @ResolveField(() => ItemPage, { description: 'Its items, in order of first attempt.' })
