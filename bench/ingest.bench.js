@@ -43,10 +43,10 @@ async function race({ server, emmett, rounds, newJobs, clients, peerClients = cl
 }
 
 module.exports = async function* ingest({ bySize }) {
-  const rounds = bySize({ smoke: 1, standard: 3, large: 5 });
-  const batches = () => newReads(bySize({ smoke: 4, standard: 50 })).map((events) => [events]);
+  const rounds = bySize({ smoke: 1, standard: 5 });
+  const batches = () => newReads(bySize({ smoke: 4, standard: 100 })).map((events) => [events]);
   const singles = () =>
-    newReads(SINGLE_CLIENTS, { items: bySize({ smoke: 1, standard: 8 }) }).map((events) => events.map((one) => [one]));
+    newReads(SINGLE_CLIENTS, { items: bySize({ smoke: 1, standard: 16 }) }).map((events) => events.map((one) => [one]));
 
   const embedded = { server: await serve(scratchFolder()), emmett: emmettOnSqlite(), rounds };
   yield {

@@ -1,13 +1,10 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
 import { CommanderError } from 'commander';
 import { isLedgerError, messageOf } from '../../events/errors';
 import { maskSecrets } from '../../events/secrets';
+import { keepLargeHeapTight } from './heap';
 import { buildProgram } from './program';
 import { printable } from './text';
-
-// Left to itself, V8 lets the heap reach four times what is in use before it collects.
-setFlagsFromString('--heap-growing-percent=40');
 
 function exitCodeOf(error: unknown): number {
   // Commander has already said what was wrong.
@@ -22,6 +19,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) =>
   process.exit(error.code === 'EPIPE' ? undefined : exitCodeOf(error)),
 );
 
+keepLargeHeapTight();
 buildProgram()
   .parseAsync()
   .catch((error) => (process.exitCode = exitCodeOf(error)));

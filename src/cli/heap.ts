@@ -1,0 +1,17 @@
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { MEBIBYTE } from '../../events/limits';
+
+const LARGE_HEAP_BYTES = 128 * MEBIBYTE;
+const LOOK_EVERY_MS = 100;
+
+/**
+ * Left to itself, V8 lets the heap reach four times what is in use before it collects.
+ * That is the fastest for a small heap, and hundreds of megabytes of garbage for a large one.
+ */
+export function keepLargeHeapTight(): void {
+  let percent = 0;
+  setInterval(() => {
+    const wanted = getHeapStatistics().used_heap_size > LARGE_HEAP_BYTES ? 20 : 150;
+    if (wanted !== percent) setFlagsFromString(`--heap-growing-percent=${(percent = wanted)}`);
+  }, LOOK_EVERY_MS).unref();
+}
