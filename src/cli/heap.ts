@@ -4,11 +4,13 @@ import { MEBIBYTE } from '../../events/limits';
 const LARGE_HEAP_BYTES = 128 * MEBIBYTE;
 const LOOK_EVERY_MS = 100;
 
-/**
- * Left to itself, V8 lets the heap reach four times what is in use before it collects.
- * That is the fastest for a small heap, and hundreds of megabytes of garbage for a large one.
- */
-export function keepLargeHeapTight(): void {
+/** Suits V8's garbage collector to a process through which millions of events pass. */
+export function tuneHeap(): void {
+  // A batch outlives one collection, which makes V8 take every later event for long-lived.
+  setFlagsFromString('--no-allocation-site-pretenuring');
+
+  // Left to itself, V8 lets the heap reach four times what is in use before it collects.
+  // That is the fastest for a small heap, and hundreds of megabytes of garbage for a large one.
   let percent = 0;
   setInterval(() => {
     const wanted = getHeapStatistics().used_heap_size > LARGE_HEAP_BYTES ? 20 : 150;

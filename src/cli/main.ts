@@ -2,7 +2,7 @@
 import { CommanderError } from 'commander';
 import { isLedgerError, messageOf } from '../../events/errors';
 import { maskSecrets } from '../../events/secrets';
-import { keepLargeHeapTight } from './heap';
+import { tuneHeap } from './heap';
 import { buildProgram } from './program';
 import { printable } from './text';
 
@@ -19,7 +19,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) =>
   process.exit(error.code === 'EPIPE' ? undefined : exitCodeOf(error)),
 );
 
-keepLargeHeapTight();
+tuneHeap();
 buildProgram()
   .parseAsync()
   .catch((error) => (process.exitCode = exitCodeOf(error)));

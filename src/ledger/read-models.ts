@@ -178,7 +178,7 @@ export class ReadModels {
   }
 
   private list(columns: string, kind: StreamKind, listing: Listing): Iterable<StreamRow> {
-    const query = this.sql(`SELECT ${columns} FROM streams WHERE ${OF_KIND} ORDER BY stream LIMIT @limit`);
+    const query = this.sql(`SELECT ${columns} FROM streams WHERE ${OF_KIND} ORDER BY stream LIMIT +@limit`);
     return query.iterate({ ...rangeOf(kind, listing), limit: listing.limit ?? -1 }) as Iterable<StreamRow>;
   }
 

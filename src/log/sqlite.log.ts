@@ -19,13 +19,14 @@ export class SqliteLog implements EventLog {
        WHERE @sequence = (SELECT coalesce(max(sequence) + 1, 0) FROM chunks WHERE stream = @stream)`,
     );
     this.store = this.database.transaction((chunks: Chunk[]) => chunks.map((chunk) => insert.run(chunk).changes === 1));
+    // With a bare parameter as its limit, SQLite would compile a statement again at every call.
     this.selectStream = this.database.prepare(
       `SELECT stream, sequence, revision, head, body FROM chunks
-       WHERE stream = ? AND sequence >= ? ORDER BY sequence LIMIT ?`,
+       WHERE stream = ? AND sequence >= ? ORDER BY sequence LIMIT +?`,
     );
     this.selectAll = this.database.prepare(
       `SELECT stream, sequence, revision, head, CAST(position AS TEXT) AS position FROM chunks
-       WHERE chunks.position > ? ORDER BY chunks.position LIMIT ?`,
+       WHERE chunks.position > ? ORDER BY chunks.position LIMIT +?`,
     );
   }
 

@@ -152,8 +152,15 @@ describe('any import', () => {
 it('reads any JSON document part by part as JSON.parse does whole, wherever its bytes are divided', async () => {
   const text = fc.oneof(fc.string({ unit: 'grapheme' }), fc.constantFrom('\\', '"', '\\"', '{,[', ']}'));
   const member = fc.oneof(fc.jsonValue(), text, fc.array(text), fc.dictionary(text, fc.jsonValue()));
+  // In Node.js 24.16, JSON.parse misreads an escaped key once it has met a key that holds a backslash.
+  JSON.parse('{"probe":{},"\\\\":1}');
+  const isOracleSound = '"' in JSON.parse('{"probe":{},"\\"":[]}');
+  const hasBackslashKey = (value: unknown): boolean =>
+    Object.entries(typeof value === 'object' ? (value ?? {}) : {}).some(
+      ([key, inner]) => key.includes('\\') || hasBackslashKey(inner),
+    );
   const property = fc.asyncProperty(
-    fc.dictionary(text, member),
+    fc.dictionary(text, member).filter((value) => isOracleSound || !hasBackslashKey(value)),
     fc.integer({ min: 1, max: 40 }),
     fc.nat(1),
     async (value, size, indent) => {

@@ -30,7 +30,8 @@ export async function cli(args: string[], options: CliOptions = {}) {
   const child = startCli(args, options);
   child.stdin.on('error', () => undefined).end(options.input);
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
-  return { status: status as number | null, stdout, stderr };
+  // Progress lines appear only once work has taken a while, which depends on the machine's load.
+  return { status: status as number | null, stdout, stderr: stderr.replace(/^\S.* [█░]{24} .*\n/gm, '') };
 }
 
 /** The --json result of a command that must succeed. */
