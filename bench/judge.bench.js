@@ -61,6 +61,6 @@ module.exports = async function* judge({ bySize }) {
     ours,
     peer: 'bare SDK loop',
     theirs,
-    atLeast: 0.7,
+    atLeast: 0.85,
   };
 };
