@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { LedgerError } from '../../events/errors';
 import type { Chunk, EventLog } from '../log/event-log';
 import { ChunkDraft, type Decision, type Submission } from './chunk-draft';
 import type { RecordReader } from './record-reader';
@@ -99,7 +100,15 @@ export class Writer {
       this.acknowledge(draft.live.stream, decisions);
     }
     // Their requests are still queued, and will be decided again against what the other writer stored.
-    for (const { stream } of outraced) await this.streams.load(stream);
+    for (const { stream, sequence } of outraced) {
+      if ((await this.streams.load(stream)).chunkEnds.length > sequence) continue;
+      // Nobody wrote first, so trying again would never end.
+      const cause = `The log holds less of ${stream} than this machine has seen.`;
+      this.fail(
+        stream,
+        new LedgerError('corrupt', `${cause} If it was restored from a backup, run "drawledger rebuild" and restart.`),
+      );
+    }
   }
 
   private acknowledge(stream: string, decisions: Decision[][]): void {

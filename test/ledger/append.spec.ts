@@ -2,6 +2,7 @@ import { LIMITS } from '../../events/limits';
 import { appendLines } from '../../src/ledger/append-lines';
 import { failed, jsonLines, ledgerWith, opened, openLedger, readOf, replied, send } from '../support/ledgers';
 import { auditOf, rateIn } from '../support/rates';
+import { removeStream } from '../support/tampering';
 
 const sendBytes = (ledger, ...parts) =>
   appendLines(
@@ -103,4 +104,11 @@ describe('a long stream', () => {
     const [item] = await auditOf(ledger, 'r', { item: 'q19-c5999' });
     expect(item!.attempts).toMatchObject([{ revision: 6001, hash: (await ledger.view('read', 'r')).head }]);
   });
+});
+
+it('refuses to append to a stream that the log has lost, where a retry would never end', async () => {
+  const ledger = await ledgerWith([opened('r', 1)]);
+  await removeStream(ledger.location, 'read/r');
+
+  await expect(send(ledger, [replied('r', 'a', 0, 90)])).rejects.toThrow('The log holds less of read/r');
 });
