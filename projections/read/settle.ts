@@ -55,6 +55,7 @@ export function settle(read: ReadState, set?: SetState): Settlement {
     else if (item < read.itemIndex.size) settleItem(settling, item, candidate);
   });
 
+  tally.hasTexts = candidates !== undefined;
   scores.questions = questions.length;
   finishTally(tally, read, set, standings);
   return { tally, scores, labels: { ids, questions }, standings };
@@ -137,6 +138,7 @@ function wasReasked({ attempts }: ReadState, standings: Uint8Array, first: numbe
 function emptyTally({ opened, attempts, budgets, models, imports, unsupportedScores }: ReadState): Tally {
   return {
     opened: opened !== undefined,
+    hasTexts: false,
     items: 0,
     size: 'undeclared',
     excessItems: 0,

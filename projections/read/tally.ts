@@ -36,6 +36,8 @@ export interface DrawCounts {
 /** All that a rate needs besides its item scores. None of it depends on the threshold. */
 export interface Tally {
   opened: boolean;
+  /** Its set is in the ledger. */
+  hasTexts: boolean;
   items: number;
   size: 'declared' | 'undeclared';
   /** Items beyond the declared size. */

@@ -19,6 +19,13 @@ const attemptedSlots = ({ draws }: Tally): number => draws.planned - draws.pendi
 export const roomierBudget = (budgets: Tally['budgets']): number =>
   Math.max(300, ...budgets.map((budget) => 4 * (budget ?? 0)));
 
+/** The ledger can ask again only about texts that it holds. */
+function closure(read: string, { hasTexts }: Tally, options = ''): string {
+  const close = command`close ${read}` + options;
+  if (hasTexts) return close;
+  return `The judged texts are not stored, so "${close}" cannot run. Ask the judge again yourself, then: ${command`import FILE --read ${read}`}`;
+}
+
 const CHECKS: ((facts: Facts) => Finding | false)[] = [
   ({ tally }) =>
     !tally.opened &&
@@ -60,14 +67,14 @@ const CHECKS: ((facts: Facts) => Finding | false)[] = [
     warning(
       'transport_losses',
       `${counted(tally.drops.transport, 'draw')} lost in transport and not judged again.`,
-      command`close ${read}`,
+      closure(read, tally),
     ),
   ({ read, tally }) =>
     tally.draws.pending > 0 &&
-    warning('pending_draws', `${counted(tally.draws.pending, 'draw')} not yet attempted.`, command`close ${read}`),
+    warning('pending_draws', `${counted(tally.draws.pending, 'draw')} not yet attempted.`, closure(read, tally)),
   ({ read, tally }) =>
     tally.drops.apiRefusal > 0 &&
-    warning('api_refusals', `The API refused ${counted(tally.drops.apiRefusal, 'draw')}.`, command`close ${read}`),
+    warning('api_refusals', `The API refused ${counted(tally.drops.apiRefusal, 'draw')}.`, closure(read, tally)),
   ({ read, tally }) => {
     const { content, byClass } = tally.drops;
     if (!needsDropCheck(content, attemptedSlots(tally))) return false;
@@ -76,7 +83,7 @@ const CHECKS: ((facts: Facts) => Finding | false)[] = [
       ? warning(
           'content_drops',
           `${share}; the token budget cut off ${byClass.truncation} of those ${content}.`,
-          command`close ${read} --max-tokens ${roomierBudget(tally.budgets)}`,
+          closure(read, tally, ` --max-tokens ${roomierBudget(tally.budgets)}`),
         )
       : warning(
           'content_drops',
@@ -91,7 +98,7 @@ const CHECKS: ((facts: Facts) => Finding | false)[] = [
       `Only ${scored} of ${counted(tally.items, 'item')} scored, a completeness under 0.95. Quote the worst-case bounds.`,
       tally.ungenerated >= tally.items - scored
         ? `Every unscored item failed in generation, so there is nothing to judge. ${command`audit ${read}`} lists them.`
-        : command`close ${read} --dry-run`,
+        : closure(read, tally, ' --dry-run'),
     ),
   ({ read, tally: { budgets } }) =>
     budgets.length > 1 &&

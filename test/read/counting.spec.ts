@@ -278,3 +278,10 @@ describe('a comparison', () => {
     });
   });
 });
+
+it('offers an import in place of a closure where the judged texts were never stored', async () => {
+  const remedyOf = async (events) => (await rateOfEvents([...events, failed('r', 'a', 0, 529)])).warnings[0].remedy;
+
+  expect(await remedyOf([opened('r', 1, { set: 's' }), generated('s', 'a', 'Yes.')])).toBe('drawledger close r');
+  expect(await remedyOf([opened('r', 1)])).toContain('drawledger import FILE --read r');
+});

@@ -36,7 +36,7 @@ export class PolicyInput {
 
 @ArgsType()
 class ReplayArgs {
-  @May([String], 'Ids, where * stands for any text. Default: every read.')
+  @May([String], 'Ids, where * stands for any text. Default: every read whose scale the change fits.')
   @IsOptional()
   @IsString({ each: true })
   reads?: string[];
