@@ -10,11 +10,27 @@ export interface CurvePoint {
   metrics: Record<string, unknown>;
 }
 
+const ROWS_A_PART = 10_000;
+
 /** A run's standing steps. With `mostPoints`, a longer curve is thinned to evenly spaced steps that include its ends. */
-export async function curveOf(ledger: Ledger, id: string, mostPoints?: number): Promise<CurvePoint[]> {
-  const run = await ledger.loadExisting('run', id);
-  const rows = standingSteps(run.state);
-  return pointsAt(ledger, run, rows, stepsOf(run.state, rows, mostPoints));
+export async function* curveInParts(ledger: Ledger, id: string, mostPoints?: number): AsyncGenerator<CurvePoint[]> {
+  const run = await ledger.load('run', id);
+  const stepOf = run.state.steps.step;
+  const standing = standingSteps(run.state);
+  const shown = mostPoints === undefined ? undefined : new Set(stepsOf(run.state, standing, mostPoints));
+  const rows = shown ? standing.filter((row) => shown.has(stepOf[row]!)) : standing;
+  for (let start = 0, end = 0; start < rows.length; start = end) {
+    // The rows of one step stay together.
+    for (end = start + ROWS_A_PART; end < rows.length && stepOf[rows[end]!] === stepOf[rows[end - 1]!];) end += 1;
+    const part = rows.slice(start, end);
+    yield pointsAt(ledger, run, part, stepsOf(run.state, part));
+  }
+}
+
+export async function curveOf(...request: Parameters<typeof curveInParts>): Promise<CurvePoint[]> {
+  const parts: CurvePoint[][] = [];
+  for await (const part of curveInParts(...request)) parts.push(part);
+  return parts.flat();
 }
 
 export async function curvePage(

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { LedgerError } from '../../events/errors';
 import type { TextRules } from '../../projections/text/text-audit';
-import { failIf, type GlobalOptions, onLedger, show } from '../cli/action';
+import { failIf, type GlobalOptions, onLedger, show, showInParts } from '../cli/action';
 import { realNumber, scale, wholeNumber } from '../cli/arguments';
 import { addListCommand } from '../cli/list.command';
 import { describeRate } from '../cli/read.text';
@@ -89,15 +89,23 @@ async function showRun(
   options: GlobalOptions & { band?: [number, number]; points?: number },
   id: string,
 ): Promise<void> {
-  const [{ laddersOfRun, runFindings, runOf }, { curveOf }] = await Promise.all([
+  const [{ laddersOfRun, runFindings, runOf }, { curveInParts, curveOf }] = await Promise.all([
     import('./queries'),
     import('../ledger/runs'),
   ]);
   const run = await runOf(ledger, id);
-  const points = options.points ?? (options.json ? undefined : POINTS_FOR_A_PERSON);
-  const curve = run.stepEvents > 0 ? await curveOf(ledger, id, points) : [];
   const [ladders, findings] = [await laddersOfRun(ledger, run, options.band), await runFindings(ledger, run)];
-  show(options, { ...run, curve, ladders, findings }, text.describeRun);
+  const fields = { ...run, ladders, findings };
+  if (options.json)
+    return showInParts(options, 'curve', curveInParts(ledger, id, options.points), String, async () => ({
+      fields,
+      text: '',
+    }));
+  show(
+    options,
+    { ...fields, curve: await curveOf(ledger, id, options.points ?? POINTS_FOR_A_PERSON) },
+    text.describeRun,
+  );
 }
 
 async function showTexts(
