@@ -133,7 +133,8 @@ export async function prepareRows(source: RowSource, options: ImportOptions): Pr
   const reads = [...splits.values()].map(({ id, items, model }): PlannedRead => ({
     id,
     draws,
-    itemIds: items.keys(),
+    // Not an iterator, which would keep every id alive after the map is cleared.
+    itemIds: { [Symbol.iterator]: () => items.keys() },
     judgeModel: model,
     policy,
     scaleQuestion,
