@@ -19,7 +19,7 @@ export async function* curveInParts(ledger: Ledger, id: string, mostPoints?: num
   const standing = standingSteps(run.state);
   const shown = mostPoints === undefined ? undefined : new Set(stepsOf(run.state, standing, mostPoints));
   const rows = shown ? standing.filter((row) => shown.has(stepOf[row]!)) : standing;
-  for (let start = 0, end = 0; start < rows.length; start = end) {
+  for (let start = 0, end: number; start < rows.length; start = end) {
     // The rows of one step stay together.
     for (end = start + ROWS_A_PART; end < rows.length && stepOf[rows[end]!] === stepOf[rows[end - 1]!];) end += 1;
     const part = rows.slice(start, end);
