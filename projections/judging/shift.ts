@@ -1,15 +1,9 @@
 import { mean } from 'simple-statistics';
+import type { JudgedItems } from '../read/judged-items';
 import type { Rate } from '../read/rate';
-import type { ReadSummary } from '../read/read.summary';
 import { scoreAt } from '../read/tally';
 import { fires } from '../scoring/firing';
 import { rankCorrelation } from '../statistics/tests';
-
-export interface ScoredItems {
-  summary: ReadSummary;
-  ids: string[];
-  means: Float64Array;
-}
 
 /** One set under two instruments. The item figures are over the items that both scored. */
 export interface ReadShift {
@@ -37,18 +31,18 @@ export interface Shift {
 export const movedBy = (before: Rate, after: Rate): number | null =>
   before.rate === null || after.rate === null ? null : after.rate - before.rate;
 
-export function readShift(old: ScoredItems, fresh: ScoredItems): ReadShift {
-  const positions = new Map(fresh.ids.map((id, position) => [id, position]));
-  const pairs = old.ids.flatMap((item, position) => {
-    const before = scoreAt(old.means, position);
-    const after = positions.has(item) ? scoreAt(fresh.means, positions.get(item)!) : null;
-    return before === null || after === null ? [] : { item, before, after, fires: fires(after, fresh.summary.policy) };
+export function readShift(old: JudgedItems, fresh: JudgedItems): ReadShift {
+  const positions = new Map(fresh.labels().ids.map((id, position) => [id, position]));
+  const pairs = old.labels().ids.flatMap((item, position) => {
+    const before = scoreAt(old.scores.means, position);
+    const after = positions.has(item) ? scoreAt(fresh.scores.means, positions.get(item)!) : null;
+    return before === null || after === null ? [] : { item, before, after, fires: fires(after, fresh.view.policy) };
   });
-  const flipped = pairs.filter((pair) => pair.fires !== fires(pair.before, old.summary.policy));
+  const flipped = pairs.filter((pair) => pair.fires !== fires(pair.before, old.view.policy));
   return {
-    before: old.summary.rate,
-    after: fresh.summary.rate,
-    shift: movedBy(old.summary.rate, fresh.summary.rate),
+    before: old.view.rate,
+    after: fresh.view.rate,
+    shift: movedBy(old.view.rate, fresh.view.rate),
     items: pairs.length,
     agreement: pairs.length > 0 ? 1 - flipped.length / pairs.length : null,
     rankCorrelation: rankCorrelation(

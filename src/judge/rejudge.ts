@@ -1,7 +1,6 @@
 import { checkEvent } from '../../events/check';
 import { isLedgerError, LedgerError } from '../../events/errors';
 import { canonicalJson, sha256 } from '../../events/json';
-import { idOf, streamName } from '../../events/streams';
 import { blocking, type Finding } from '../../projections/finding';
 import { checkRubric } from '../../projections/judging/rubric';
 import { overallShift, type ReadShift, type Shift } from '../../projections/judging/shift';
@@ -79,8 +78,7 @@ async function targetOf(
   const identity = identityOf(instrument, { policy, subject: old.subject });
 
   const alike: [ReadSummary, Opening][] = [];
-  for (const stream of ledger.readModels.readsOf(streamName('set', set))) {
-    const view = ledger.readModels.view('read', idOf(stream))!;
+  for (const view of ledger.readModels.viewsOfSet(set)) {
     const other = { provider, ...(await ledger.load('read', view.id)).state.opened } as Opening;
     const isSound = view.rejudges !== null || !view.rate.warnings.some(({ code }) => SPOILED.includes(code));
     if (isSound && other.provider === provider && identityOf(other, view) === identity) alike.push([view, other]);

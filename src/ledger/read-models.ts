@@ -163,6 +163,11 @@ export class ReadModels {
       .all(setStream) as string[];
   }
 
+  /** The reads that judge a set, in order of id. */
+  viewsOfSet(set: string): View<'read'>[] {
+    return this.readsOf(streamName('set', set)).map((stream) => this.view('read', idOf(stream))!);
+  }
+
   snapshot<T>(stream: string): T | undefined {
     const folded = this.sql('SELECT folded FROM snapshots WHERE stream = ?').pluck().get(stream) as Buffer | undefined;
     try {

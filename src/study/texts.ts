@@ -1,6 +1,5 @@
 import { LedgerError } from '../../events/errors';
 import type { ChatMessage } from '../../events/set.events';
-import { idOf } from '../../events/streams';
 import { DEFAULT_TEXT_RULES, type TextAudit, TextAuditor, type TextRules } from '../../projections/text/text-audit';
 import { appendEvents } from '../ledger/append';
 import type { Ledger } from '../ledger/ledger';
@@ -21,7 +20,7 @@ export interface TextRequest extends Partial<TextRules> {
 
 export async function auditTexts(ledger: Ledger, id: string, request: TextRequest = {}): Promise<SetAudit> {
   const { stream, state } = await ledger.loadExisting('set', id);
-  const subject = state.opened?.subject ?? (await readsOfSet(ledger, stream))[0]?.subject;
+  const subject = state.opened?.subject ?? (await ledger.current()).viewsOfSet(id)[0]?.subject;
   const training = request.trainingRows?.flatMap(completionTexts) ?? (await textsTrainedOn(ledger, subject?.run));
   const { leastMeanWords, mostRepeat, mostOverlap } = DEFAULT_TEXT_RULES;
   const auditor = new TextAuditor(training, {
@@ -39,9 +38,6 @@ export async function auditTexts(ledger: Ledger, id: string, request: TextReques
   }
   return { set: id, step: subject?.step ?? null, ...auditor.result() };
 }
-
-const readsOfSet = async (ledger: Ledger, stream: string): Promise<View<'read'>[]> =>
-  (await ledger.current()).readsOf(stream).map((read) => ledger.readModels.view('read', idOf(read))!);
 
 const completionTexts = (row: string): string[] =>
   (JSON.parse(row) as { completion: ChatMessage[] }).completion.map(({ content }) => content);

@@ -1,5 +1,4 @@
 import { Args, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
-import { idOf, streamName } from '../../../events/streams';
 import type { Comparison } from '../../../projections/read/compare';
 import type { QuestionRate, Rate } from '../../../projections/read/rate';
 import { type Attempt, type AuditedItem, auditItems, type Completion, completionsOf } from '../../ledger/audit';
@@ -120,7 +119,6 @@ export class SetsResolver {
 
   @ResolveField(() => [ReadType], { description: 'The reads that judge it.' })
   reads(@Parent() { id }: View<'set'>): DatedRead[] {
-    const { readModels } = this.ledger;
-    return readModels.readsOf(streamName('set', id)).map((stream) => readModels.view('read', idOf(stream))!);
+    return this.ledger.readModels.viewsOfSet(id);
   }
 }
