@@ -50,6 +50,8 @@ const RATE_QUERY = `query ($id: String!) { read(id: $id) { rate {
 const keepNonFinite = (_: string, value: unknown): unknown =>
   typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
 
+const GRAPHQL_CODES: Record<string, ErrorCode> = { not_found: 'not_found', unavailable: 'unavailable' };
+
 const codeOf = (status: number): ErrorCode =>
   status === 413 ? 'too_large' : [400, 401, 403].includes(status) ? 'refused' : 'unavailable';
 
@@ -92,7 +94,7 @@ export class LedgerClient {
     const isResult = (answer: Answer): boolean => 'data' in answer || Array.isArray(answer.errors);
     const { data, errors } = await this.#post('/graphql', { 'content-type': 'application/json' }, body, isResult);
     if (!errors?.length) return data as Data;
-    const code = errors[0]!.extensions?.code === 'not_found' ? 'not_found' : 'refused';
+    const code = GRAPHQL_CODES[errors[0]!.extensions?.code ?? ''] ?? 'refused';
     throw new LedgerError(code, errors.map(({ message }) => message).join(' '));
   }
 
@@ -122,18 +124,22 @@ export class LedgerClient {
   ): Promise<Answer> {
     let response: Response;
     let text: string;
+    // AbortSignal.any holds its sources weakly, so this one fires only because it is used again below.
+    const timeout = AbortSignal.timeout(this.#timeoutMs);
     try {
       response = await fetch(this.url + path, {
         method: 'POST',
         headers: { ...headers, ...(this.#token && { authorization: `Bearer ${this.#token}` }) },
         body,
         redirect: 'error',
-        signal: AbortSignal.any([AbortSignal.timeout(this.#timeoutMs), ...(signal ? [signal] : [])]),
+        signal: signal ? AbortSignal.any([timeout, signal]) : timeout,
       });
       text = await response.text();
     } catch (error) {
       signal?.throwIfAborted();
-      const cause = messageOf((error as Error).cause ?? error);
+      const cause = timeout.aborted
+        ? `no answer came within ${this.#timeoutMs / 1000} s`
+        : messageOf((error as Error).cause ?? error);
       throw new LedgerError('unavailable', `Cannot reach the ledger at ${this.url}: ${cause}.`);
     }
     const answer = objectIn(text);

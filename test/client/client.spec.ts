@@ -1,4 +1,7 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import { LedgerClient, type LedgerEvent } from '../../src/client';
 import { ADMIN_TOKEN, cliJson } from '../support/cli';
 import { failed, readOf } from '../support/ledgers';
@@ -39,6 +42,27 @@ it('sends again after a lost acknowledgement, but never repeats an operation', a
   expect(await throughFront.append([step('b', 1)] as LedgerEvent[])).toMatchObject({ appended: 0, duplicates: 1 });
   await expect(throughFront.graphql('mutation { spend }')).rejects.toMatchObject({ code: 'unavailable' });
   expect(paths).toStrictEqual(['/events', '/events', '/graphql']);
+});
+
+it('asks for a rate again while the log is out of reach', async () => {
+  const answers = [
+    { data: { read: null }, errors: [{ message: 'Cannot reach the log.', extensions: { code: 'unavailable' } }] },
+    { data: { read: { rate: { k: 1 } } } },
+  ];
+  const url = await serveOnLoopback((_, response) => response.end(JSON.stringify(answers.shift())));
+
+  expect(await new LedgerClient({ url }).rate('r')).toStrictEqual({ k: 1 });
+});
+
+it('gives up on a silent server at its timeout, even after a garbage collection', async () => {
+  const url = await serveOnLoopback(() => undefined);
+  const script = `
+    const { LedgerClient } = require(${JSON.stringify(join(__dirname, '../..'))});
+    setInterval(gc, 20).unref();
+    new LedgerClient({ url: '${url}', retries: 0, timeoutMs: 300 }).append([], new AbortController().signal).catch(({ message }) => console.log(message));`;
+  const { stdout } = await promisify(execFile)(process.execPath, ['--expose-gc', '-e', script], { timeout: 15_000 });
+
+  expect(stdout).toContain('no answer came within 0.3 s');
 });
 
 it('names a wrong token or query', async () => {
