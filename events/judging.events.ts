@@ -1,18 +1,36 @@
 import { defineEvent } from './definition';
-import { Flag, MaskedText, Name, Names, Optional, Reals, Time, Whole } from './fields';
+import { BaseEvent, Flag, MaskedText, Name, Names, Optional, Reals, StreamId, Time, Whole } from './fields';
 import { ReadEventBase } from './read.events';
 
-export class SlotsClaimed extends ReadEventBase {
-  declare type: 'slots.claimed';
+class Claimed extends BaseEvent {
   @Name('Names the claim. A later event with the same name renews it.') claim!: string;
-  @Names('The items whose unfilled slots are claimed.') items!: string[];
+  @Names('The items whose outstanding calls are claimed.') items!: string[];
   @Time('When the claim lapses.') until!: string;
 }
 
-export class SlotsReleased extends ReadEventBase {
-  declare type: 'slots.released';
+class Released extends BaseEvent {
   @Name('The claim that ends.') claim!: string;
   @Optional @Flag('Its holder fell silent, so calls may have been made that are not on record.') lapsed?: boolean;
+}
+
+export class SlotsClaimed extends Claimed {
+  declare type: 'slots.claimed';
+  @StreamId('The read that is being judged.') read!: string;
+}
+
+export class SlotsReleased extends Released {
+  declare type: 'slots.released';
+  @StreamId('The read that is being judged.') read!: string;
+}
+
+export class ItemsClaimed extends Claimed {
+  declare type: 'items.claimed';
+  @StreamId('The set that is being generated.') set!: string;
+}
+
+export class ItemsReleased extends Released {
+  declare type: 'items.released';
+  @StreamId('The set that is being generated.') set!: string;
 }
 
 class BatchEventBase extends ReadEventBase {
@@ -38,10 +56,13 @@ export class BatchClosed extends BatchEventBase {
 }
 
 const internal = true;
+const lease = { key: ({ claim, until }: Claimed) => [claim, until], internal };
 
 export const judgingEvents = {
-  'slots.claimed': defineEvent(SlotsClaimed, 'read', { key: (event) => [event.claim, event.until], internal }),
+  'slots.claimed': defineEvent(SlotsClaimed, 'read', lease),
   'slots.released': defineEvent(SlotsReleased, 'read', { internal }),
+  'items.claimed': defineEvent(ItemsClaimed, 'set', lease),
+  'items.released': defineEvent(ItemsReleased, 'set', { internal }),
   'batch.intended': defineEvent(BatchIntended, 'read', { key: (event) => [event.batch], internal }),
   'batch.submitted': defineEvent(BatchSubmitted, 'read', { key: (event) => [event.batch], internal }),
   'batch.closed': defineEvent(BatchClosed, 'read', { internal }),

@@ -1,6 +1,7 @@
 import { itemRow } from '../read/audit';
 import { NONE, type ReadState } from '../read/read.fold';
 import type { Settlement } from '../read/tally';
+import type { Work } from '../read/work.fold';
 import { type DropClass, OUTCOMES } from '../scoring/outcome';
 
 /** A slot without a score. */
@@ -79,6 +80,11 @@ export function budgetFor(
   return remedies.retryInvalid || ACCOUNT_FAULTS.includes(last.status!) ? (remedies.maxTokens ?? same) : undefined;
 }
 
+export const isLive = ({ until }: { until: string }, now: number): boolean => Date.parse(until) > now;
+
+export const claimedItems = ({ claims }: Pick<Work, 'claims'>, now: number): Set<string> =>
+  new Set([...claims.values()].flatMap((claim) => (isLive(claim, now) ? claim.items : [])));
+
 /** The slots that nobody has had an answer for since they were planned, and that no live claim or open batch holds. */
 export function freeSlots<Wanted extends Slot>(
   read: ReadState,
@@ -87,8 +93,7 @@ export function freeSlots<Wanted extends Slot>(
   now: number,
 ): Wanted[] {
   const { attempts, items, itemIndex, work } = read;
-  const live = [...work.claims.values()].filter(({ until }) => Date.parse(until) > now);
-  const claimed = new Set(live.flatMap((claim) => claim.items));
+  const claimed = claimedItems(work, now);
   // A batch holds slots and not items, since a limit may fall between the draws of one.
   const batched = new Set(
     [...work.batches.values()].flatMap((batch) => batch.items.map((item, index) => `${batch.draws[index]} ${item}`)),

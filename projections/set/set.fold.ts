@@ -1,6 +1,7 @@
 import { sha256 } from '../../events/json';
 import type { CompletionGenerated, GenerationFailed, SetOpened } from '../../events/set.events';
 import type { EventOf } from '../../events/vocabulary';
+import type { Work } from '../read/work.fold';
 import type { Stamp, StreamModel } from '../stream-model';
 import { isIntruded } from '../text/intrusion';
 import { isList } from '../text/list-predicate';
@@ -29,6 +30,8 @@ export interface SetState {
   items: Map<string, Candidate>;
   generators: Set<string>;
   checkpoints: Set<string>;
+  /** Who is generating which items. It never affects a yield. */
+  work: Pick<Work, 'claims'>;
 }
 
 function generate(state: SetState, event: CompletionGenerated | GenerationFailed, { revision }: Stamp): void {
@@ -55,10 +58,19 @@ function generate(state: SetState, event: CompletionGenerated | GenerationFailed
 }
 
 export const setModel: StreamModel<SetState, EventOf<'set'>> = {
-  initial: (id) => ({ id, requested: new Map(), items: new Map(), generators: new Set(), checkpoints: new Set() }),
+  initial: (id) => ({
+    id,
+    requested: new Map(),
+    items: new Map(),
+    generators: new Set(),
+    checkpoints: new Set(),
+    work: { claims: new Map() },
+  }),
   evolve(state, event, stamp) {
     if (event.type === 'set.opened') state.opened = event;
     else if (event.type === 'tranche.opened') state.requested.set(event.tranche, event.requested);
+    else if (event.type === 'items.claimed') state.work.claims.set(event.claim, event);
+    else if (event.type === 'items.released') state.work.claims.delete(event.claim);
     else generate(state, event, stamp);
   },
 };

@@ -4,17 +4,16 @@ import { canonicalJson, sha256 } from '../../events/json';
 import { suggestion } from '../../events/nearest';
 import type { Subject } from '../../events/read.events';
 import type { ChatMessage, SetOpened } from '../../events/set.events';
-import type { EventOf } from '../../events/vocabulary';
 import type { SetState } from '../../projections/set/set.fold';
 import { type SetSummary, summariseSet } from '../../projections/set/set.summary';
+import { open } from '../judge/claims';
 import { DEFAULTS } from '../judge/defaults';
 import type { Job } from '../judge/job';
 import type { Prepared } from '../judge/report';
 import { CALLS_A_TASK, inRounds, withRunner } from '../judge/tasks';
-import { appendEvents } from '../ledger/append';
 import type { Ledger } from '../ledger/ledger';
 import { type Design, generationAt, personaTurns, type Question, type Trait } from './design';
-import { awaitsText, type GenerateTask, type Generation } from './generations';
+import { awaitsText, type GenerateTask, type Generation, isDue, type SetOpening, setTarget } from './generations';
 
 export interface GenerateRequest {
   set: string;
@@ -79,7 +78,7 @@ function designOf({ questions, persona, prefix = [], trait, arm, members, ...res
 }
 
 /** The events that open the set and its tranche. Throws if the set was begun otherwise. */
-function openingEvents(state: SetState, opened: SetOpened, tranche: number, requested: number): EventOf<'set'>[] {
+function openingEvents(state: SetState, opened: SetOpened, tranche: number, requested: number): SetOpening {
   const refuse = (cause: string): never => {
     throw new LedgerError('conflict', `Set ${state.id} ${cause}`);
   };
@@ -131,13 +130,13 @@ export async function prepareGenerate(ledger: Ledger, request: GenerateRequest):
   const asking = { provider, model, maxTokens, temperature, checkpoint: subject?.checkpoint };
   return async (job) => {
     if (job.options.batch) throw usage('Batches are for judging.');
-    const task = { kind: 'generate' as const, set, tranche, opening, tries: job.tries, ...asking };
     await withRunner(job, [provider], async (run) => {
       // A worker knows its ledger by the set's first event.
-      if (job.options.queue) await appendEvents(ledger, opening, job.options.sender);
+      if (job.options.queue) await open(job, setTarget(opening));
       const began = (await ledger.load('set', set)).revision;
+      const task = { kind: 'generate' as const, set, tranche, opening, began, tries: job.tries, ...asking };
       await inRounds(job, async () => {
-        const tasks = await outstanding(job, task, generations, began);
+        const tasks = await outstanding(job, task, generations);
         return tasks.length === 0 ? 'finished' : run(tasks);
       });
     });
@@ -148,17 +147,13 @@ export async function prepareGenerate(ledger: Ledger, request: GenerateRequest):
   };
 }
 
-/** An item that failed since the job `began` has had its tries. */
 async function outstanding(
   job: Job,
   task: Omit<GenerateTask, 'requests'>,
   generations: Generation[],
-  began: number,
 ): Promise<GenerateTask[]> {
   const { state } = await job.ledger.load('set', task.set);
-  const requests = generations.filter(
-    ({ item }) => awaitsText(state, item) && (state.items.get(item)?.revision ?? 0) <= began,
-  );
+  const requests = generations.filter(({ item }) => isDue(state, item, task.began));
   // Those that failed before go last, or one that the provider rejects would stop every job at its first call.
   requests.sort((a, b) => Number(state.items.has(a.item)) - Number(state.items.has(b.item)));
   job.total = job.counts.done + requests.length;

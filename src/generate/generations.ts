@@ -1,7 +1,14 @@
-import type { ChatMessage, CompletionGenerated, GenerationFailed } from '../../events/set.events';
-import type { EventOf } from '../../events/vocabulary';
+import type {
+  ChatMessage,
+  CompletionGenerated,
+  GenerationFailed,
+  SetOpened,
+  TrancheOpened,
+} from '../../events/set.events';
+import { claimedItems } from '../../projections/judging/slots';
 import { wasCutOff, wasRefused } from '../../projections/scoring/failures';
 import type { SetState } from '../../projections/set/set.fold';
+import { type Target, withClaim } from '../judge/claims';
 import { allEnded, type Job, uniqueName } from '../judge/job';
 import { type Answer, isUnknownModel, type Prompt } from '../judge/providers/provider';
 import { appendEvents } from '../ledger/append';
@@ -12,6 +19,8 @@ export type Generation = Pick<
   'item' | 'question' | 'prompt' | 'variant' | 'prefix' | 'instruction'
 >;
 
+export type SetOpening = [SetOpened, TrancheOpened];
+
 export interface GenerateTask extends Omit<Prompt, 'messages'> {
   kind: 'generate';
   set: string;
@@ -19,8 +28,9 @@ export interface GenerateTask extends Omit<Prompt, 'messages'> {
   provider: string;
   checkpoint?: string;
   tries: number;
-  /** What opens the set and the tranche. */
-  opening: EventOf<'set'>[];
+  opening: SetOpening;
+  /** The revision of the set when the job began. */
+  began: number;
   requests: Generation[];
 }
 
@@ -29,6 +39,20 @@ export function awaitsText({ items }: SetState, item: string): boolean {
   const candidate = items.get(item);
   return !candidate || candidate.failure === 'api_error';
 }
+
+/** An item that failed since the job `began` has had its tries. */
+export const isDue = (state: SetState, item: string, began: number): boolean =>
+  awaitsText(state, item) && (state.items.get(item)?.revision ?? 0) <= began;
+
+export const setTarget = ([opened, tranche]: SetOpening): Target<'set'> => ({
+  kind: 'set',
+  id: opened.set,
+  opening: [opened, tranche],
+  openedAs(state) {
+    const requested = state.requested.get(tranche.tranche);
+    return [state.opened, requested === undefined ? undefined : { ...tranche, requested }];
+  },
+});
 
 /** The instruction joins the system prompt for this call only. The stored prefix never holds it. */
 function messagesOf({ prefix = [], instruction, prompt }: Generation): ChatMessage[] {
@@ -60,17 +84,25 @@ function eventOf(task: GenerateTask, request: Generation, answer: Answer): Compl
   return { type: 'completion.generated', ...request, ...common, launch: call, text, stopReason, usage, checkpoint };
 }
 
+/** Claims those of a task's items that are still free, and asks the generator for each. */
 export async function generateItems(job: Job, task: GenerateTask): Promise<void> {
-  const { model, maxTokens, temperature, tries } = task;
+  const { model, maxTokens, temperature, tries, began } = task;
   const provider = await job.provider(task.provider);
-  const { state } = await job.ledger.load('set', task.set);
-  const generate = (request: Generation): Promise<void> =>
-    job.ask(provider, { model, maxTokens, temperature, messages: messagesOf(request) }, tries, async (answer) => {
-      const event = eventOf(task, request, answer);
-      const opens = !state.requested.has(task.tranche) && !isUnknownModel(answer);
-      await appendEvents(job.ledger, opens ? [...task.opening, event] : [event], job.options.sender);
-      if (event.type === 'generation.failed') return event.reason;
-      return wasCutOff(event.stopReason) ? 'cut_off' : 'generated';
-    });
-  await allEnded(task.requests.filter(({ item }) => awaitsText(state, item)).map(generate));
+
+  const choose = (state: SetState, now: number): { items: string[]; free: Generation[] } | undefined => {
+    const claimed = claimedItems(state.work, now);
+    const free = task.requests.filter(({ item }) => isDue(state, item, began) && !claimed.has(item));
+    return free.length > 0 ? { items: free.map(({ item }) => item), free } : undefined;
+  };
+  await withClaim(job, setTarget(task.opening), uniqueName(), choose, ({ free }, ensureOpen) => {
+    const generate = (request: Generation): Promise<void> =>
+      job.ask(provider, { model, maxTokens, temperature, messages: messagesOf(request) }, tries, async (answer) => {
+        const event = eventOf(task, request, answer);
+        if (!isUnknownModel(answer)) await ensureOpen();
+        await appendEvents(job.ledger, [event], job.options.sender);
+        if (event.type === 'generation.failed') return event.reason;
+        return wasCutOff(event.stopReason) ? 'cut_off' : 'generated';
+      });
+    return allEnded(free.map(generate));
+  });
 }

@@ -4,13 +4,13 @@ import { MEBIBYTE } from '../../events/limits';
 import type { AttemptEvent } from '../../events/read.events';
 import type { EventOf } from '../../events/vocabulary';
 import { counted } from '../../projections/finding';
-import { freeSlots, groupsOf, type Slot } from '../../projections/judging/slots';
+import { freeSlots, groupsOf, isLive, type Slot } from '../../projections/judging/slots';
 import type { ReadState } from '../../projections/read/read.fold';
 import type { OpenBatch } from '../../projections/read/work.fold';
 import { classOfStatus } from '../../projections/scoring/failures';
 import { appendEvents } from '../ledger/append';
 import { type Claim, withClaim } from './claims';
-import { attemptOf, type Opening, outcomeOf, promptsOf } from './draws';
+import { attemptOf, type Opening, outcomeOf, promptsOf, readTarget } from './draws';
 import { backoffMs, type Job, uniqueName } from './job';
 import type { Order, Plan } from './plan';
 import type { Answer, Batches, Prompt } from './providers/provider';
@@ -66,7 +66,7 @@ export async function submitBatches(job: Job, plan: Plan, limits: BatchLimits = 
     const allowed = requests.slice(0, job.callsLeft);
     const batch = uniqueName();
     // Creating a batch cannot be repeated safely, so the intent goes first. It holds the slots; the claim shows that its writer lives.
-    const intend = (state: ReadState, now: number): (Claim & { free: Request[] }) | undefined => {
+    const intend = (state: ReadState, now: number): (Claim<'read'> & { free: Request[] }) | undefined => {
       const free = freeSlots(state, allowed, plan.planned, now);
       if (free.length === 0) return undefined;
       const slots = { items: free.map(({ item }) => item), draws: free.map(({ draw }) => draw) };
@@ -79,7 +79,7 @@ export async function submitBatches(job: Job, plan: Plan, limits: BatchLimits = 
       };
       return { free, items: [], events: [{ type: 'batch.intended', ...intent }] };
     };
-    await withClaim(job, opening.read, batch, intend, ({ free }) => submit(job, opening, batch, free));
+    await withClaim(job, readTarget(opening), batch, intend, ({ free }) => submit(job, opening, batch, free));
     if (allowed.length < requests.length) job.haltAtMaxCalls();
   }
 }
@@ -162,7 +162,7 @@ async function advance(job: Job, opening: Opening, batches: Batches, open: OpenB
   if (providerId) return (await batches.retrieve(providerId)).ended && recordResults(job, opening, batches, open);
 
   const submitter = (await job.ledger.load('read', read)).state.work.claims.get(batch);
-  if (open.providerId || age < LANDING_MS || (submitter && Date.parse(submitter.until) > Date.now())) return;
+  if (open.providerId || age < LANDING_MS || (submitter && isLive(submitter, Date.now()))) return;
   const found = await findSubmitted(batches, open);
   if (found === 'unknown') return;
   if (found === 'none')

@@ -8,7 +8,7 @@ import type { SetState } from '../../projections/set/set.fold';
 import { appendEvents } from '../ledger/append';
 import { generationsOf } from '../ledger/audit';
 import type { Ledger } from '../ledger/ledger';
-import { withClaim } from './claims';
+import { type Target, withClaim } from './claims';
 import { allEnded, type Job, uniqueName } from './job';
 import { type Answer, isUnknownModel, type Prompt } from './providers/provider';
 
@@ -22,6 +22,14 @@ export interface JudgeTask {
   planned: number;
   slots: Slot[];
 }
+
+export const readTarget = (opening: Opening): Target<'read'> => ({
+  kind: 'read',
+  id: opening.read,
+  opening: [opening],
+  // A read that came from elsewhere names no provider, and takes the job's.
+  openedAs: ({ opened }) => [opened && { provider: opening.provider, ...opened }],
+});
 
 /** The prompt of each slot. The draws of an item share one text. */
 export async function promptsOf(
@@ -85,13 +93,13 @@ export async function judgeSlots(job: Job, { opening, planned, slots }: JudgeTas
     const free = freeSlots(state, slots, planned, now);
     return free.length > 0 ? { items: [...new Set(free.map(({ item }) => item))], free, state } : undefined;
   };
-  await withClaim(job, opening.read, name, choose, async ({ free, state }) => {
+  await withClaim(job, readTarget(opening), name, choose, async ({ free, state }, ensureOpen) => {
     const set = await ledger.load('set', opening.set);
     const prompts = await promptsOf(ledger, opening, free);
     const record = async (slot: Slot, answer: Answer): Promise<string> => {
       const attempt = attemptOf(opening, set.state, slot, `${name}-${calls++}`, answer);
-      const opens = !state.opened && !isUnknownModel(answer);
-      await appendEvents(ledger, opens ? [opening, attempt] : [attempt], job.options.sender);
+      if (!isUnknownModel(answer)) await ensureOpen();
+      await appendEvents(ledger, [attempt], job.options.sender);
       return outcomeOf(state, attempt);
     };
     await allEnded(

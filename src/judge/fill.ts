@@ -3,9 +3,9 @@ import { command, counted } from '../../projections/finding';
 import { PILOT_CALLS, PILOT_FROM, pilotFault, pilotSample } from '../../projections/judging/pilot';
 import { groupsOf } from '../../projections/judging/slots';
 import { roomierBudget } from '../../projections/read/warnings';
-import { appendEvents } from '../ledger/append';
 import { collectBatches, submitBatches } from './batches';
-import type { JudgeTask } from './draws';
+import { open } from './claims';
+import { type JudgeTask, readTarget } from './draws';
 import type { Job } from './job';
 import { type Order, type Plan, planOf } from './plan';
 import { CALLS_A_TASK, inRounds, type RunTasks, withRunner } from './tasks';
@@ -43,7 +43,8 @@ export async function fill(job: Job, orders: Order[]): Promise<void> {
 
   const providers = orders.map(({ opening }) => opening.provider);
   await withRunner(job, providers, async (run) => {
-    if (batch || queue) await open(job, orders);
+    // A batch has no first answer to wait for, and a worker knows its ledger by the read's first event.
+    if (batch || queue) for (const { opening } of orders) await open(job, readTarget(opening));
     let pilotDue = pilot ?? isLarge(plans);
     await inRounds(job, async () => {
       if (await collectBatches(job, orders)) {
@@ -71,12 +72,6 @@ function isLarge(plans: Plan[]): boolean {
   const pending = only(plans, ({ cause }) => cause === 'pending').filter(({ slots }) => slots.length > 0);
   const whole = pending.reduce((sum, { size }) => sum + size, 0);
   return sizeOf(plans) >= PILOT_FROM || (whole >= PILOT_FROM && 2 * sizeOf(pending) > whole);
-}
-
-async function open({ ledger, options }: Job, orders: Order[]): Promise<void> {
-  for (const { opening } of orders) {
-    if (!(await ledger.load('read', opening.read)).state.opened) await appendEvents(ledger, [opening], options.sender);
-  }
 }
 
 /** The pilot's draws count like any other. Resolves to false if others held all its slots. */

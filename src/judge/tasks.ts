@@ -49,7 +49,7 @@ export async function inRounds(job: Job, round: () => Promise<'finished' | void>
     if ((await round()) === 'finished' || job.stop) return;
     if (job.counts.calls > calls || job.throttle.streak > streak) continue;
     if (!told && !job.options.batch)
-      job.options.notify?.('Waiting for slots that another job has claimed. If it died, its claim lapses in seconds.');
+      job.options.notify?.('Waiting for work that another job has claimed. If it died, its claim lapses in seconds.');
     told = true;
     await job.sleep(Math.max(IDLE_ROUND_MS, Date.now() - started));
   }

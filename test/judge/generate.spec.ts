@@ -1,5 +1,6 @@
 import { readBank } from '../../src/generate/bank';
 import { prepareGenerate } from '../../src/generate/generate';
+import { appendEvents } from '../../src/ledger/append';
 import { judgingBench } from '../support/judging';
 import { apiError, OVERLOADED, type Script } from '../support/provider-stand-in';
 import { scratchFile } from '../support/scratch';
@@ -104,6 +105,36 @@ describe('generate', () => {
     );
     expect(await bench.generate()).toMatchObject({ stop: { code: 'rejected' }, set: { generated: 0 } });
     expect((await bench.generate()).set).toMatchObject({ generated: 2, failed: 1 });
+  });
+
+  it('pays once for each item when several jobs fill one set', async () => {
+    const bench = await generating();
+    const reports = await Promise.all([1, 2, 3].map(() => bench.generate({ each: 100 })));
+
+    expect(reports.map(({ set }) => set)).toMatchObject(Array(3).fill({ generated: 300, regenerated: 0 }));
+    expect(bench.provider.calls).toHaveLength(300);
+  });
+
+  it('takes over the items of a job whose claim has lapsed', async () => {
+    const bench = await generating();
+    const until = new Date(Date.now() + 300).toISOString();
+    await appendEvents(bench.ledger, [{ type: 'items.claimed', set: 'g', claim: 'dead', items: ['Jam-c0'], until }]);
+
+    expect(await bench.generate()).toMatchObject({ calls: 3, set: { generated: 3 } });
+    expect(bench.provider.calls[2]!.prompt).toBe('Jam?');
+    expect(bench.provider.calls[2]!.at).toBeGreaterThanOrEqual(Date.parse(until));
+    expect(await bench.stored('items.released')).toContainEqual(
+      expect.objectContaining({ claim: 'dead', lapsed: true }),
+    );
+  });
+
+  it.each([{ model: 'other' }, { each: 2 }])('stops if another job began the set first, under %j', async (change) => {
+    const bench = await generating();
+    const late = await prepareGenerate(bench.ledger, { set: 'g', model: 'writer', questions, ...change });
+    await bench.generate({}, { maxCalls: 1 });
+
+    await expect(late(bench.jobWith())).rejects.toThrow('Another job has opened the set g');
+    expect(bench.provider.calls).toHaveLength(1);
   });
 
   it('steers datagen with the instructions, and keeps them out of the stored turns', async () => {

@@ -6,7 +6,7 @@ import { fillRubric } from '../../projections/judging/rubric';
 import { seededPick } from '../../projections/statistics/resampling';
 import { freePort } from '../support/free-port';
 import { answeringOnly, completions, itemIn, judgingBench, reasoned, RUBRIC } from '../support/judging';
-import { generated, send } from '../support/ledgers';
+import { generated, opened, send } from '../support/ledgers';
 import { apiError, KEY, OVERLOADED } from '../support/provider-stand-in';
 import { scratchFile } from '../support/scratch';
 import { until } from '../support/until';
@@ -323,6 +323,30 @@ describe('jobs', () => {
     const results = await Promise.all([1, 2, 3].map(() => bench.cliJson(bench.judgeArgs(2))));
     expect(results.map(({ rate }) => rate.draws.kept)).toStrictEqual([300, 300, 300]);
     expect(bench.provider.calls).toHaveLength(300);
+  });
+
+  it.each([{ rubric: `${RUBRIC}!` }, { draws: 2 }])(
+    'that were both checked before the read was opened cannot pool their draws under %j',
+    async (change) => {
+      const bench = await judgingBench(3);
+      const late = await bench.prepare(change);
+      await bench.judge({}, { maxCalls: 1 });
+
+      await expect(late(bench.jobWith({ maxCalls: 20 }))).rejects.toThrow('Another job has opened the read r');
+      expect(bench.provider.calls).toHaveLength(1);
+    },
+  );
+
+  it('store no answer in a read that another instrument opened while the call was in flight', async () => {
+    const { script, release } = answeringOnly(0);
+    const bench = await judgingBench(3, script);
+    const late = bench.judge();
+    await until(() => bench.provider.calls.length === 1);
+    await send(bench.ledger, [opened('r', 1, { set: 's', rubric: 'Another: {answer}' })]);
+    release();
+
+    await expect(late).rejects.toThrow('Another job has opened the read r');
+    expect((await bench.rate()).draws.attempts).toBe(0);
   });
 
   it('finish after SIGKILL, repeating only the calls in flight', async () => {
