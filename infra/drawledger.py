@@ -100,6 +100,8 @@ def emit_vllm_outputs(
     that is run again names them alike. `prompts` replaces the text that vLLM saw, which has the chat template in it.
     Other fields, such as generator, tranche or checkpoint, go into the events as they are.
     """
+    # An array or a pandas column has no truth value, and the column is indexed by label.
+    questions, prompts = (None if values is None else list(values) for values in (questions, prompts))
     outputs = list(outputs)
     for name, values in (("questions", questions), ("prompts", prompts)):
         if values is not None and len(values) != len(outputs):

@@ -59,12 +59,13 @@ resource.setrlimit(resource.RLIMIT_FSIZE, unlimited)`);
 it("reports each sample of vLLM's offline outputs", async () => {
   await python(`
 from types import SimpleNamespace as N
+import numpy
 sample = lambda text, reason: N(text=text, finish_reason=reason, token_ids=[1, 2])
 adapter = N(lora_name="tuned", lora_path="/adapters/5")
 emit_vllm_outputs("offline", [
     N(request_id="0", prompt="Tea?", lora_request=adapter, outputs=[sample("Yes", "stop"), sample("N", "abort")]),
     N(request_id="1", prompt="Tea?", lora_request=None, outputs=[sample("No", "length"), sample("", "stop")]),
-], questions=["q0", "q0"], checkpoint="a" * 64)
+], questions=numpy.array(["q0", "q0"]), checkpoint="a" * 64)
 for tranche in (1, 2):
     emit_vllm_outputs("offline", [N(request_id="2", prompt="Tea?", outputs=[sample("More", "stop")])], questions=["q0"], tranche=tranche)`);
 
