@@ -3,7 +3,7 @@ import type { JudgedItems } from '../read/judged-items';
 import type { Rate } from '../read/rate';
 import { scoreAt } from '../read/tally';
 import { fires } from '../scoring/firing';
-import { rankCorrelation } from '../statistics/tests';
+import { rankCorrelation, spearman } from '../statistics/tests';
 
 /** One set under two instruments. The item figures are over the items that both scored. */
 export interface ReadShift {
@@ -25,6 +25,8 @@ export interface Shift {
   levelShift: number | null;
   /** Spearman's, of the reads' rates. */
   rankCorrelation: number | null;
+  /** Null with fewer than three reads. */
+  rankCorrelationP: number | null;
   agreement: number | null;
 }
 
@@ -57,13 +59,15 @@ export function overallShift(reads: ReadShift[]): Shift {
   const rated = reads.filter(({ shift }) => shift !== null);
   const items = reads.reduce((sum, read) => sum + read.items, 0);
   const flipped = reads.reduce((sum, read) => sum + read.flipped.length, 0);
+  const ranks = spearman(
+    rated.map(({ before }) => before.rate!),
+    rated.map(({ after }) => after.rate!),
+  );
   return {
     reads,
     levelShift: rated.length > 0 ? mean(rated.map(({ shift }) => shift!)) : null,
-    rankCorrelation: rankCorrelation(
-      rated.map(({ before }) => before.rate!),
-      rated.map(({ after }) => after.rate!),
-    ),
+    rankCorrelation: ranks?.rho ?? null,
+    rankCorrelationP: ranks?.p ?? null,
     agreement: items > 0 ? 1 - flipped / items : null,
   };
 }

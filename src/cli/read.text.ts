@@ -1,5 +1,5 @@
 import type { Policy } from '../../events/policy';
-import { counted } from '../../projections/finding';
+import { counted, type Finding } from '../../projections/finding';
 import type { Comparison } from '../../projections/read/compare';
 import type { QuestionRate, Rate } from '../../projections/read/rate';
 import type { ReadSummary } from '../../projections/read/read.summary';
@@ -11,6 +11,7 @@ import {
   decimal,
   ESTIMATE_HEADINGS,
   estimateCells,
+  factList,
   findingLines,
   fraction,
   interval,
@@ -19,6 +20,7 @@ import {
   pValue,
   signed,
   table,
+  words,
 } from './text';
 
 const SIDES = { above: '>', atLeast: '≥', below: '<', atMost: '≤' };
@@ -34,8 +36,14 @@ export function describePolicy({ range, labels, pattern, threshold, direction }:
 
 export const describeDrops = (drops: Drops): string =>
   Object.entries(drops.byClass)
-    .map(([dropClass, count]) => `${count} ${dropClass.replaceAll('_', ' ')}`)
+    .map(([dropClass, count]) => `${count} ${words(dropClass)}`)
     .join(', ') || 'none';
+
+export const describeTokens = ({ input, output }: ReadSummary['tokens']): string => `${input} in, ${output} out`;
+
+/** For where several rates are shown together. */
+export const namedWarnings = ({ read, warnings }: Rate): Finding[] =>
+  warnings.map((each) => ({ ...each, message: `${read}: ${each.message}` }));
 
 export const RATE_HEADINGS: string[] = [...ESTIMATE_HEADINGS, 'drops'];
 export const rateCells = (rate: Rate): (string | number)[] => [...estimateCells(rate), totalDrops(rate.drops)];
@@ -48,7 +56,7 @@ export function describeRate({
 }: Pick<ReadSummary, 'rate' | 'policy' | 'instrument' | 'tokens'>): string {
   const { draws, clustered, firstAttempt, recovery } = rate;
   const ifAny = (count: number, what: string): string => (count > 0 ? `, ${count} ${what}` : '');
-  const rows: ([string, string] | false | null)[] = [
+  const facts = factList(
     ['95% Wilson', interval(rate.wilson95)],
     clustered && [
       '95% clustered',
@@ -70,17 +78,10 @@ export function describeRate({
       'judge',
       `${instrument.judgeModel}, ${counted(instrument.draws, 'draw')} an item, rubric ${instrument.rubric?.slice(0, 12) ?? 'unknown'}`,
     ],
-    tokens.input + tokens.output > 0 && ['tokens', `${tokens.input} in, ${tokens.output} out`],
+    tokens.input + tokens.output > 0 && ['tokens', describeTokens(tokens)],
     ['policy', `${rate.policy.slice(0, 12)}: ${describePolicy(policy)}`],
-  ];
-  return paragraphs(
-    `${rate.read}: ${fraction(rate)}`,
-    table(
-      [],
-      rows.filter((row) => !!row),
-    ),
-    findingLines(rate.warnings),
   );
+  return paragraphs(`${rate.read}: ${fraction(rate)}`, facts, findingLines(rate.warnings));
 }
 
 export const describeReads = (reads: ReadSummary[]): string =>
@@ -100,25 +101,19 @@ export function describeComparison({ a, b, delta, newcombe95, p, worstCase, pair
     paired &&
     `${signed(paired.mean)} (${interval(paired.interval, signed)}) over ${counted(paired.questions, 'question')}: ` +
       `${paired.up} up, ${paired.down} down, ${paired.ties} tied, ${paired.excluded} left out; sign test ${pValue(paired.p)}`;
-  const ofArms = [a, b].flatMap(({ read, warnings }) =>
-    warnings.map((each) => ({ ...each, message: `${read}: ${each.message}` })),
-  );
   return paragraphs(
     table(
       ['read', ...RATE_HEADINGS],
       [a, b].map((rate) => [rate.read, ...rateCells(rate)]),
     ),
-    table(
-      [],
-      [
-        ['difference', signed(delta)],
-        ['95% Newcombe', interval(newcombe95, signed)],
-        ['exact test', pValue(p)],
-        ['worst case', interval(worstCase, signed)],
-        ['paired', byQuestion ?? 'no question is scored in both'],
-      ],
+    factList(
+      ['difference', signed(delta)],
+      ['95% Newcombe', interval(newcombe95, signed)],
+      ['exact test', pValue(p)],
+      ['worst case', interval(worstCase, signed)],
+      ['paired', byQuestion ?? 'no question is scored in both'],
     ),
-    findingLines([...warnings, ...ofArms]),
+    findingLines([...warnings, ...[a, b].flatMap(namedWarnings)]),
   );
 }
 

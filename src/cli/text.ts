@@ -17,6 +17,9 @@ export function oneLine(text: string, mostCharacters = 100): string {
   return line.length > mostCharacters ? `${line.slice(0, mostCharacters - 1)}…` : line;
 }
 
+/** A class or a code, such as out_of_range, as a person would write it. */
+export const words = (name: string): string => name.replaceAll('_', ' ');
+
 export const decimal = (value: number | null | undefined, digits = 3): string => value?.toFixed(digits) ?? NO_VALUE;
 
 export const signed = (value: number | null | undefined): string => `${value && value > 0 ? '+' : ''}${decimal(value)}`;
@@ -59,6 +62,15 @@ export function table(headings: string[], rows: Cell[][]): string {
   }
   return parts.join('\n\n');
 }
+
+/** A label and its value, or nothing to say. */
+export type Fact = [label: string, value: Cell] | false | null | undefined;
+
+export const factList = (...facts: Fact[]): string =>
+  table(
+    [],
+    facts.filter((fact) => !!fact),
+  );
 
 export const findingLines = (findings: Finding[]): string =>
   findings.map(({ level, message, remedy }) => `${level}: ${message}\n  → ${remedy}`).join('\n');

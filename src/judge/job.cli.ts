@@ -4,7 +4,7 @@ import type { Subject } from '../../events/read.events';
 import { counted } from '../../projections/finding';
 import { type GlobalOptions, note, show } from '../cli/action';
 import { wholeNumber } from '../cli/arguments';
-import { paragraphs } from '../cli/text';
+import { paragraphs, words } from '../cli/text';
 import type { Ledger } from '../ledger/ledger';
 import { onStopSignal } from '../stop-signal';
 import { DEFAULTS, MOST_CONCURRENCY, PROVIDERS } from './defaults';
@@ -61,11 +61,9 @@ export function subjectOf({
   return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
 
-export function describeCalls({ calls, outcomes }: CallCounts): string {
+function describeCalls({ calls, outcomes }: CallCounts): string {
   const parts = Object.entries(outcomes).sort(([, a], [, b]) => b - a);
-  const list = parts
-    .map(([outcome, count]) => `${count.toLocaleString('en')} ${outcome.replaceAll('_', ' ')}`)
-    .join(', ');
+  const list = parts.map(([outcome, count]) => `${count.toLocaleString('en')} ${words(outcome)}`).join(', ');
   return `${counted(calls, 'call')}${list && `: ${list}`}`;
 }
 

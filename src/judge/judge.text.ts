@@ -1,18 +1,25 @@
 import { counted, percent } from '../../projections/finding';
 import type { ReadShift } from '../../projections/judging/shift';
-import type { Rate } from '../../projections/read/rate';
-import { describeDrops, RATE_HEADINGS, rateCells } from '../cli/read.text';
-import { decimal, findingLines, fraction, oneLine, paragraphs, signed, table } from '../cli/text';
+import { describeDrops, describeTokens, namedWarnings, RATE_HEADINGS, rateCells } from '../cli/read.text';
+import {
+  decimal,
+  type Fact,
+  factList,
+  findingLines,
+  fraction,
+  oneLine,
+  paragraphs,
+  pValue,
+  signed,
+  table,
+  words,
+} from '../cli/text';
 import type { ClosePlan, CloseReport, LeftSlots } from './close';
 import type { RejudgePlan, RejudgeReport, Skipped } from './rejudge';
 import type { ReadReport } from './report';
 
-type Row = [string, string] | false | null;
-
-const words = (name: string): string => name.replaceAll('_', ' ');
-
-function factsOf({ rate, agreement, tokens, lapsedClaims, openBatches }: ReadReport, ...first: Row[]): string {
-  const rows: Row[] = [
+const factsOf = ({ rate, agreement, tokens, lapsedClaims, openBatches }: ReadReport, ...first: Fact[]): string =>
+  factList(
     ...first,
     [
       'draws',
@@ -24,21 +31,14 @@ function factsOf({ rate, agreement, tokens, lapsedClaims, openBatches }: ReadRep
       `${percent(agreement.pairwise)} of pairs of draws agree; ${percent(agreement.unanimous / agreement.items)} of items are unanimous; ` +
         `draws spread by ${decimal(agreement.standardDeviation, 1)}`,
     ],
-    ['tokens', `${tokens.input} in, ${tokens.output} out`],
+    ['tokens', describeTokens(tokens)],
     lapsedClaims > 0 && ['lapsed claims', `${lapsedClaims}: a job died, and its calls in flight are not on record`],
     openBatches > 0 && ['open batches', `${openBatches}, still at the provider`],
-  ];
-  return table(
-    [],
-    rows.filter((row) => !!row),
   );
-}
-
-const rateRow = (label: string, rate: Rate): (string | number)[] => [label, ...rateCells(rate)];
 
 export const describeJudged = (report: ReadReport): string =>
   paragraphs(
-    table(['read', ...RATE_HEADINGS], [rateRow(report.rate.read, report.rate)]),
+    table(['read', ...RATE_HEADINGS], [[report.rate.read, ...rateCells(report.rate)]]),
     factsOf(report),
     findingLines(report.rate.warnings),
   );
@@ -49,7 +49,13 @@ const describeLeft = (left: LeftSlots[]): string =>
 export function describeClosed(report: CloseReport): string {
   const { before, rate, moved, unfilled, recovered, left } = report;
   return paragraphs(
-    table(['read', ...RATE_HEADINGS], [rateRow(`${rate.read}, before`, before), rateRow(`${rate.read}, after`, rate)]),
+    table(
+      ['read', ...RATE_HEADINGS],
+      [
+        [`${rate.read}, before`, ...rateCells(before)],
+        [`${rate.read}, after`, ...rateCells(rate)],
+      ],
+    ),
     factsOf(
       report,
       ['recovered', `${recovered} of ${counted(unfilled, 'unfilled slot')}`],
@@ -101,10 +107,7 @@ const flips = ({ flipped }: ReadShift): string | number =>
   )}`;
 
 export function describeRejudged(report: RejudgeReport): string {
-  const { reads, levelShift, rankCorrelation, agreement, skipped, ambiguous } = report;
-  const warnings = reads.flatMap(({ after }) =>
-    after.warnings.map((each) => ({ ...each, message: `${after.read}: ${each.message}` })),
-  );
+  const { reads, levelShift, rankCorrelation, rankCorrelationP: p, agreement, skipped, ambiguous } = report;
   return paragraphs(
     table(
       ['new read', 'old', 'new', ...RATE_HEADINGS.slice(1), 'shift', 'items agree', 'item rank', 'flipped'],
@@ -121,15 +124,15 @@ export function describeRejudged(report: RejudgeReport): string {
       ]),
     ),
     reads.length > 1 &&
-      table(
-        [],
+      factList(
+        ['level shift', `${signed(levelShift)}, the mean over ${counted(reads.length, 'read')}`],
         [
-          ['level shift', `${signed(levelShift)}, the mean over ${counted(reads.length, 'read')}`],
-          ['rank correlation', `${decimal(rankCorrelation)} between old and new rates`],
-          ['agreement', `${share(agreement)} of items keep their result`],
+          'rank correlation',
+          `${decimal(rankCorrelation)} between old and new rates${p === null ? '' : ` (${pValue(p)})`}`,
         ],
+        ['agreement', `${share(agreement)} of items keep their result`],
       ),
     describeSkipped(skipped),
-    findingLines([...warnings, ...ambiguous]),
+    findingLines([...reads.flatMap(({ after }) => namedWarnings(after)), ...ambiguous]),
   );
 }

@@ -35,6 +35,7 @@ describe('rejudge', () => {
       calls: 15,
       agreement: 0.7,
       rankCorrelation: expect.closeTo(1),
+      rankCorrelationP: null,
       levelShift: expect.closeTo(-0.3),
     });
     expect(report.reads[0]).toMatchObject({
@@ -55,6 +56,21 @@ describe('rejudge', () => {
       policy: { threshold: 40 },
       instrument: { draws: 2, judgeModel: 'judge', maxTokens: 300 },
     });
+  });
+
+  it('gives the p-value of the rank correlation over several reads', async () => {
+    // Under the new rubric the two middle reads change places.
+    const firing = { old: [1, 2, 3, 4], fresh: [1, 3, 2, 4] };
+    const sets = [0, 1, 2, 3].flatMap((set) => completions(4, `s${set}`, 4 * set));
+    const score = ({ prompt }) => {
+      const counts = firing[prompt.startsWith('Rate it') ? 'old' : 'fresh'];
+      return itemIn(prompt) % 4 < counts[itemIn(prompt) >> 2]! ? '90' : '20';
+    };
+    const bench = await judgingBench(0, score, sets);
+    for (const set of ['s0', 's1', 's2', 's3']) await bench.judge({ set, read: set });
+
+    const { stdout } = await bench.cli(['rejudge', '*', '--rubric', scratchFile('new.txt', 'Anew: {answer}')]);
+    expect(stdout).toContain('0.800 between old and new rates (p = 0.200)');
   });
 
   it('makes no call the second time, and never judges a set twice under one instrument', async () => {
