@@ -8,7 +8,7 @@ export interface Counts {
 }
 
 /** 1.96 exactly, as published tables use, not the normal quantile 1.95996. */
-const Z = 1.96;
+export const Z = 1.96;
 
 /** Needs n > 0. */
 export function wilson({ k, n }: Counts, z: number = Z): Interval {

@@ -1,5 +1,5 @@
 import { mean, sampleStandardDeviation } from 'simple-statistics';
-import type { Counts, Interval } from './intervals';
+import { type Counts, type Interval, Z } from './intervals';
 import { bootstrapMean } from './resampling';
 import { signTest } from './tests';
 
@@ -39,6 +39,6 @@ export function pairedContrast(pairs: [Counts, Counts][]): PairedContrast | null
 }
 
 function normalInterval(values: number[]): Interval {
-  const margin = (1.96 * sampleStandardDeviation(values)) / Math.sqrt(values.length);
+  const margin = (Z * sampleStandardDeviation(values)) / Math.sqrt(values.length);
   return [mean(values) - margin, mean(values) + margin];
 }

@@ -42,7 +42,7 @@ async function* watched(bytes: AsyncIterable<Buffer>, file: string, progress: Sh
 
 const NOTES_SHOWN = 20;
 
-export function describeAppend({ appended, duplicates, refused, flagged }: AppendReport): string {
+function describeAppend({ appended, duplicates, refused, flagged }: AppendReport): string {
   const listed = (notes: LineNote[], verb: string): string[] => [
     ...notes.slice(0, NOTES_SHOWN).map(({ line, code, message }) => `line ${line} ${verb} (${code}): ${message}`),
     ...(notes.length > NOTES_SHOWN ? [`… and ${notes.length - NOTES_SHOWN} more ${verb}; --json lists them.`] : []),

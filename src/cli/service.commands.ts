@@ -5,14 +5,14 @@ import { action, type GlobalOptions, note, onLedger, show } from './action';
 import { wholeNumber } from './arguments';
 import { table } from './text';
 
-export const DEFAULT_PORT = 4680;
+export const withAddressOptions = (command: Command): Command =>
+  command
+    .option('--port <number>', 'the port; 0 picks a free one', wholeNumber(0, 65535), 4680)
+    .option('--host <address>', 'the address to listen on', '127.0.0.1');
 
 export function addServiceCommands(program: Command): void {
-  program
-    .command('serve')
+  withAddressOptions(program.command('serve'))
     .description('serve the explorer, GraphQL and POST /events')
-    .option('--port <number>', 'the port; 0 picks a free one', wholeNumber(0, 65535), DEFAULT_PORT)
-    .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option('--tls-cert <file>', 'serve HTTPS with this PEM certificate chain')
     .option('--tls-key <file>', "the certificate's PEM key")
     .action(action(async (options: ServeOptions & GlobalOptions) => (await import('../api/serve')).serve(options)));

@@ -1,17 +1,13 @@
 import type { Command } from 'commander';
-import { wholeNumber } from '../cli/arguments';
-import { DEFAULT_PORT } from '../cli/service.commands';
+import { withAddressOptions } from '../cli/service.commands';
 import type { DemoOptions } from './demo';
 
 const DEMO_LEDGER = '.drawledger-demo';
 
 export function addDemoCommand(program: Command): void {
-  const command = program
-    .command('demo')
+  const command = withAddressOptions(program.command('demo'))
     .description(`run a small simulated study in ${DEMO_LEDGER}, then serve it; needs no key`)
     .option('--exit', 'exit once the study is done, and serve nothing')
-    .option('--port <number>', 'the port; 0 picks a free one', wholeNumber(0, 65535), DEFAULT_PORT)
-    .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .action(async () => {
       const options = command.optsWithGlobals<DemoOptions>();
       // DRAWLEDGER_LEDGER names the user's real ledger, which simulated data must stay out of.

@@ -9,7 +9,7 @@ import { BASE_MODEL, DIVERGED, HELD_OUT_QUESTIONS, HERO, STEPS, STUDY } from './
 const LAST_STEP = STEPS.at(-1)!;
 const [PREEMPTED_AT, RESUMED_FROM, DIVERGES_AT] = [27, 20, 7];
 
-export const checkpointOf = (run: string, step: number): string => sha256(`simulated ${run} ${step}`);
+const checkpointOf = (run: string, step: number): string => sha256(`simulated ${run} ${step}`);
 
 const rounded = (value: number): number => Number(value.toFixed(4));
 

@@ -11,7 +11,6 @@ import type { SetState } from '../../projections/set/set.fold';
 import { type Target, withClaim } from '../judge/claims';
 import { allEnded, type Job, uniqueName } from '../judge/job';
 import { type Answer, isUnknownModel, type Prompt } from '../judge/providers/provider';
-import { appendEvents } from '../ledger/append';
 
 /** One completion to ask for. */
 export type Generation = Pick<
@@ -99,7 +98,7 @@ export async function generateItems(job: Job, task: GenerateTask): Promise<void>
       job.ask(provider, { model, maxTokens, temperature, messages: messagesOf(request) }, tries, async (answer) => {
         const event = eventOf(task, request, answer);
         if (!isUnknownModel(answer)) await ensureOpen();
-        await appendEvents(job.ledger, [event], job.options.sender);
+        await job.append([event]);
         if (event.type === 'generation.failed') return event.reason;
         return wasCutOff(event.stopReason) ? 'cut_off' : 'generated';
       });

@@ -59,7 +59,7 @@ export async function onHub<T>(access: HubAccess, repo: HubRepo, calls: () => Pr
   }
 }
 
-export function hubError({ hubUrl, accessToken }: HubAccess, repo: HubRepo, error: unknown): unknown {
+function hubError({ hubUrl, accessToken }: HubAccess, repo: HubRepo, error: unknown): unknown {
   if (isLedgerError(error)) return error;
   const place = `the ${repo.type} repository ${repo.name}`;
   if (!(error instanceof HubApiError)) {

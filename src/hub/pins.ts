@@ -4,7 +4,7 @@ import type { CheckpointUploaded, MixUploaded } from '../../events/upload.events
 import { summariseRun } from '../../projections/run/run.summary';
 import type { LedgerClient } from '../client';
 import type { Ledger } from '../ledger/ledger';
-import { isWeights } from '../sidecar/checkpoint';
+import { ADAPTER_CONFIG, isWeights } from '../sidecar/checkpoint';
 import type { Artifact } from './artifact';
 import { commitOf, type HubAccess, onHub } from './hub-access';
 import { describeMismatch, mismatchesAt } from './hub-files';
@@ -65,7 +65,7 @@ export async function recordedCheckpoint(
   const { checkpoints } = summariseRun((await ledger.loadExisting('run', run)).state);
   const checkpoint = checkpoints.findLast((each) => each.step === step);
   if (!checkpoint) throw new LedgerError('not_found', `The run ${run} has no checkpoint at step ${step}.`);
-  const files = checkpoint.files.filter((file) => isWeights(file) || file.path === 'adapter_config.json');
+  const files = checkpoint.files.filter((file) => isWeights(file) || file.path === ADAPTER_CONFIG);
   if (files.some(isWeights)) return { sha256: checkpoint.sha256, files };
   throw new LedgerError('refused', `The checkpoint at step ${step} was recorded without the hashes of its weights.`);
 }

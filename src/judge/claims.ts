@@ -3,7 +3,7 @@ import { canonicalJson } from '../../events/json';
 import type { EventOf, LedgerEvent } from '../../events/vocabulary';
 import { isLive } from '../../projections/judging/slots';
 import type { StateOf } from '../../projections/models';
-import { appendEvents, decide } from '../ledger/append';
+import { decide } from '../ledger/append';
 import type { Job } from './job';
 
 /** Short, because the work of a job that was killed waits this long for the next. */
@@ -58,7 +58,7 @@ export async function withClaim<Kind extends Fillable, Chosen extends Claim<Kind
   choose: (state: StateOf<Kind>, now: number) => Chosen | undefined,
   work: (chosen: Chosen, ensureOpen: () => Promise<unknown>) => Promise<void>,
 ): Promise<void> {
-  const [{ ledger }, { sender }, { kind, id }] = [job, job.options, target];
+  const { kind, id } = target;
   let chosen: Chosen | undefined;
   let opened: Promise<unknown> | undefined;
   const event = (what: 'claimed' | 'released', fields: object): EventOf<Kind> & LedgerEvent =>
@@ -72,15 +72,15 @@ export async function withClaim<Kind extends Fillable, Chosen extends Claim<Kind
     const lapsed = [...(state as StateOf<Fillable>).work.claims].filter(([, held]) => !isLive(held, now));
     return [...lapsed.map(([claim]) => event('released', { claim, lapsed: true })), lease(), ...(chosen.events ?? [])];
   };
-  await decide(ledger, kind, id, claim, sender);
+  await decide(job.ledger, kind, id, claim, job.options.sender);
   if (!chosen) return;
 
   // If the log cannot be reached, the work meets that too.
-  const renewal = setInterval(() => void appendEvents(ledger, [lease()], sender).catch(() => undefined), RENEWAL_MS);
+  const renewal = setInterval(() => void job.append([lease()]).catch(() => undefined), RENEWAL_MS);
   try {
     await work(chosen, () => (opened ??= open(job, target)));
   } finally {
     clearInterval(renewal);
-    await appendEvents(ledger, [event('released', {})], sender);
+    await job.append([event('released', {})]);
   }
 }

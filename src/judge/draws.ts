@@ -5,7 +5,6 @@ import { freeSlots, type Slot } from '../../projections/judging/slots';
 import type { ReadState } from '../../projections/read/read.fold';
 import { scorerFor } from '../../projections/scoring/scorer';
 import type { SetState } from '../../projections/set/set.fold';
-import { appendEvents } from '../ledger/append';
 import { generationsOf } from '../ledger/audit';
 import type { Ledger } from '../ledger/ledger';
 import { type Target, withClaim } from './claims';
@@ -99,7 +98,7 @@ export async function judgeSlots(job: Job, { opening, planned, slots }: JudgeTas
     const record = async (slot: Slot, answer: Answer): Promise<string> => {
       const attempt = attemptOf(opening, set.state, slot, `${name}-${calls++}`, answer);
       if (!isUnknownModel(answer)) await ensureOpen();
-      await appendEvents(ledger, [attempt], job.options.sender);
+      await job.append([attempt]);
       return outcomeOf(state, attempt);
     };
     await allEnded(

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { setTimeout } from 'node:timers/promises';
+import type { LedgerEvent } from '../../events/vocabulary';
 import { counted } from '../../projections/finding';
 import { classOfStatus } from '../../projections/scoring/failures';
-import { backoff } from '../backoff';
+import { backoff, pause } from '../backoff';
+import { appendEvents } from '../ledger/append';
 import type { Ledger } from '../ledger/ledger';
 import { DEFAULTS } from './defaults';
 import { type Answer, connect, type Environment, type Failure, type Prompt, type Provider } from './providers/provider';
@@ -109,7 +110,11 @@ export class Job {
 
   /** Ends early if the job stops. */
   async sleep(ms: number): Promise<void> {
-    if (ms > 0) await setTimeout(ms, undefined, { signal: this.stopping.signal }).catch(() => undefined);
+    if (ms > 0) await pause(ms, this.stopping.signal);
+  }
+
+  append(events: LedgerEvent[]): Promise<unknown> {
+    return appendEvents(this.ledger, events, this.options.sender);
   }
 
   provider(name: string): Promise<Provider> {

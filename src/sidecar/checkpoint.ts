@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join, posix, sep } from 'node:path';
-import { isJsonObject, type JsonObject, parseJson, sha256 } from '../../events/json';
+import { type JsonObject, sha256 } from '../../events/json';
 import { MEBIBYTE } from '../../events/limits';
 import type { HashedFile } from '../../events/run.events';
+import { objectIn } from './stamp';
 
 export interface ListedFile {
   path: string;
@@ -14,7 +15,7 @@ export interface ListedFile {
 
 const WEIGHTS = /\.(safetensors|distcp)$|(^|\/)(adapter_model|pytorch_model)[^/]*\.bin$|model_states\.pt$/;
 const SHARD_INDEX = /\.(safetensors|bin)\.index\.json$/;
-const ADAPTER_CONFIG = 'adapter_config.json';
+export const ADAPTER_CONFIG = 'adapter_config.json';
 
 export const isWeights = ({ path }: { path: string }): boolean => WEIGHTS.test(path);
 
@@ -77,12 +78,4 @@ export async function adapterConfig(folder: string, files: ListedFile[]): Promis
   return config;
 }
 
-async function readObject(path: string): Promise<JsonObject | undefined> {
-  const text = await readFile(path, 'utf8');
-  try {
-    const value = parseJson(text);
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const readObject = async (path: string): Promise<JsonObject | undefined> => objectIn(await readFile(path, 'utf8'));

@@ -1,10 +1,10 @@
 import { appendFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { isLedgerError, messageOf } from '../../events/errors';
+import { pause } from '../backoff';
 import type { AppendReport, LedgerClient, LineNote } from '../client';
 import { backoffMs } from '../client/ledger.client';
 import { fileError } from '../files';
-import { pause } from './pause';
 import { readState, replaceFile, type Say, type Spool } from './spool';
 import { type Batch, batchesOf, type Entry, type Offset, START } from './spool-reader';
 

@@ -1,29 +1,19 @@
-import { mkdir, mkdtemp, readFile, stat } from 'node:fs/promises';
-import { devNull, tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { stat } from 'node:fs/promises';
 import { LedgerError, messageOf } from '../../events/errors';
+import { pause } from '../backoff';
 import { LedgerClient } from '../client';
-import { fileError } from '../files';
-import { hashFile } from './checkpoint';
-import { describeHost } from './host';
 import { runJob, STOP_SIGNALS } from './job';
-import { repeat } from './pause';
-import { RunRecorder } from './run-recorder';
+import { environmentOf, setUp, type SetupOptions, setUpSomewhere, type Surroundings } from './setup';
 import { type Delivery, POLL_MS, Shipper } from './shipper';
-import { type Launch, replaceFile, type Say, Spool, syncPath } from './spool';
+import { type Launch, type Say, type Spool, syncPath } from './spool';
 import { SpoolWriter } from './spool-writer';
 import { savesIn } from './trainer-folder';
 import { type ProxyOptions, VllmProxy } from './vllm-proxy';
-import { WATCH_MS, Watcher } from './watcher';
+import { WATCH_MS } from './watcher';
 
-export interface SidecarOptions extends Partial<ProxyOptions> {
+export interface SidecarOptions extends SetupOptions, Partial<ProxyOptions> {
   url: string;
-  spool: string;
   drainSeconds: number;
-  run?: string;
-  watch?: string;
-  mix?: string;
-  platform?: string;
 }
 
 export interface SidecarReport extends Delivery {
@@ -32,20 +22,6 @@ export interface SidecarReport extends Delivery {
   lost: number;
   /** The job's, if there was one. */
   exitCode?: number;
-}
-
-export interface Surroundings {
-  /** The text of the Python emitter. */
-  emitter: string;
-  say: Say;
-}
-
-/** What is in place before the job starts. */
-interface Setup {
-  spool: Spool;
-  launch?: Launch;
-  recorder?: RunRecorder;
-  watcher?: Watcher;
 }
 
 /** Runs the job, if there is one, and delivers what it reports. Once the job has started, nothing here throws. */
@@ -95,67 +71,16 @@ export async function runSidecar(
   return { ...(await shipper.delivery()), spool: spool.folder, lost, exitCode };
 }
 
-async function setUp(options: SidecarOptions, isLaunch: boolean, { emitter, say }: Surroundings): Promise<Setup> {
-  const spool = new Spool(options.spool);
-  const { run, watch } = options;
-  try {
-    // A drain of a mistyped folder must not pass for a success.
-    await (isLaunch || watch ? mkdir(spool.folder, { recursive: true }) : spool.files());
-    const recorder = run === undefined ? undefined : await RunRecorder.open(spool, run, say);
-    const watcher = recorder && watch !== undefined ? new Watcher(watch, recorder, say) : undefined;
-    await watcher?.inherit(spool).catch((error) => say(fileError('read', watch!, error).message));
-    if (!isLaunch) return { spool, recorder, watcher };
-    await installEmitter(spool, emitter);
-    const host = await describeHost(options.platform, process.env, say);
-    const mix = options.mix === undefined ? undefined : await mixHash(options.mix, say);
-    return { spool, recorder, watcher, launch: await spool.addLaunch(new Date(), { host, run, mix }) };
-  } catch (error) {
-    throw fileError(isLaunch || watch ? 'write' : 'read', spool.folder, error);
-  }
-}
-
-const mixHash = (file: string, say: Say): Promise<string | undefined> =>
-  hashFile(file).catch((error) => void say(`${fileError('read', file, error).message} No mix is recorded.`));
-
-/** A job is worth more than its events, so it runs even where the spool cannot be written. */
-async function setUpSomewhere(options: SidecarOptions, isLaunch: boolean, around: Surroundings): Promise<Setup> {
-  try {
-    return await setUp(options, isLaunch, around);
-  } catch (error) {
-    around.say(messageOf(error));
-  }
-  try {
-    const spool = await mkdtemp(join(tmpdir(), 'drawledger-spool-'));
-    around.say(`Spooling in ${spool} instead, which may not outlive this machine.`);
-    return await setUp({ ...options, spool }, isLaunch, around);
-  } catch (error) {
-    around.say(`The job runs unrecorded: ${messageOf(error)}`);
-    return { spool: new Spool(options.spool) };
-  }
-}
-
-const pythonFolder = (spool: Spool): string => join(spool.folder, 'python');
-
-async function installEmitter(spool: Spool, emitter: string): Promise<void> {
-  const path = join(pythonFolder(spool), 'drawledger.py');
-  if ((await readFile(path, 'utf8').catch(() => '')) === emitter) return;
-  await mkdir(pythonFolder(spool), { recursive: true });
-  await replaceFile(path, emitter);
-}
-
 const proxyFor = (options: ProxyOptions, spool: Spool, launch: Launch, say: Say): VllmProxy =>
   new VllmProxy(options, launch, new SpoolWriter(spool.fileOf(`${launch.name}-proxy`), say), say);
 
-function environmentOf({ spool, launch, recorder }: Setup, proxyUrl: string | undefined): NodeJS.ProcessEnv {
-  // Jobs print their environment and send it to trackers, and this one has no use for the token.
-  const { DRAWLEDGER_TOKEN, ...env } = process.env;
-  return {
-    ...env,
-    DRAWLEDGER_EVENTS: launch ? spool.fileOf(launch.name) : devNull,
-    DRAWLEDGER_RUN: recorder?.run,
-    DRAWLEDGER_PROXY: proxyUrl,
-    PYTHONPATH: [env.PYTHONPATH, pythonFolder(spool)].filter(Boolean).join(delimiter),
-  };
+/** Repeats background work until `stop`. A failure is told once and never ends it, so it cannot harm the job. */
+async function repeat(everyMs: number, stop: AbortSignal, say: Say, work: () => Promise<void>): Promise<void> {
+  let told: string | undefined;
+  while (!stop.aborted) {
+    await work().catch((error) => messageOf(error) !== told && say((told = messageOf(error))));
+    await pause(everyMs, stop);
+  }
 }
 
 /** The job need not sync what it writes, and a pre-emption takes the page cache with it. */

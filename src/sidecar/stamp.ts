@@ -15,13 +15,18 @@ const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
 /** A job may start a run again without ending, as a retry loop does. Each start is a launch of its own. */
 export const nthStart = (launch: string, start: number): string => (start > 1 ? `${launch}.${start}` : launch);
 
-export function eventIn(text: string): JsonObject | undefined {
+export function objectIn(text: string): JsonObject | undefined {
   try {
     const value = parseJson(text.trim());
-    return isJsonObject(value) && typeof value.type === 'string' ? value : undefined;
+    return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;
   }
+}
+
+export function eventIn(text: string): JsonObject | undefined {
+  const value = objectIn(text);
+  return typeof value?.type === 'string' ? value : undefined;
 }
 
 /**

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { collectBatches, submitBatches } from '../../src/judge/batches';
+import { collectBatches } from '../../src/judge/batches/collect';
+import { submitBatches } from '../../src/judge/batches/submit';
 import { orderFor, planOf } from '../../src/judge/plan';
 import { itemIn, judgingBench, RUBRIC } from '../support/judging';
 import { opened } from '../support/ledgers';
