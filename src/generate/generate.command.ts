@@ -3,18 +3,12 @@ import { counted } from '../../projections/finding';
 import { failIf, type GlobalOptions, onLedger } from '../cli/action';
 import { nameList, realNumber, wholeNumber } from '../cli/arguments';
 import { describeSets } from '../cli/read.text';
+import { type SubjectFlags, subjectOf, withSubjectOptions } from '../cli/subject-options';
 import { paragraphs } from '../cli/text';
 import { readableFile, readText } from '../files';
 import { DEFAULTS } from '../judge/defaults';
 import type { CallSettings } from '../judge/job';
-import {
-  providerOption,
-  runJob,
-  type SubjectFlags,
-  subjectOf,
-  withCallOptions,
-  withSubjectOptions,
-} from '../judge/job.cli';
+import { providerOption, runJob, withCallOptions } from '../judge/job.cli';
 import type { Ledger } from '../ledger/ledger';
 import type { GenerateReport, GenerateRequest } from './generate';
 

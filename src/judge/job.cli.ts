@@ -1,6 +1,5 @@
 import { type Command, Option } from 'commander';
 import { LedgerError } from '../../events/errors';
-import type { Subject } from '../../events/read.events';
 import { counted } from '../../projections/finding';
 import { type GlobalOptions, note, show } from '../cli/action';
 import { wholeNumber } from '../cli/arguments';
@@ -10,10 +9,6 @@ import { onStopSignal } from '../stop-signal';
 import { DEFAULTS, MOST_CONCURRENCY, PROVIDERS } from './defaults';
 import type { CallCounts, CallSettings } from './job';
 import type { Prepared } from './report';
-
-export interface SubjectFlags extends Omit<Subject, 'model'> {
-  baseModel?: string;
-}
 
 export const providerOption = (fallback: string = DEFAULTS.provider): Option =>
   new Option('--provider <api>', `openai is any compatible server, such as vLLM (default: ${fallback})`).choices(
@@ -36,30 +31,6 @@ export const withCallOptions = (command: Command): Command =>
     .option('--max-calls <count>', 'never make more calls than this, retries included', wholeNumber(1))
     .option('--calls-per-minute <count>', 'a rate limit, shared by all workers on a queue', wholeNumber(1))
     .addOption(queueOption('have "drawledger worker" processes make the calls'));
-
-export const withSubjectOptions = (command: Command): Command =>
-  command
-    .optionsGroup('What is measured:')
-    .option('--run <id>', 'the training run')
-    .addOption(new Option('--base-model <name>', 'the base model, in place of a run').conflicts('run'))
-    .option('--step <step>', 'the step of the checkpoint', wholeNumber())
-    .option('--checkpoint <sha256>', "the checkpoint's hash, where a step was saved twice")
-    .option('--tier <tier>', '1 for a read that selects a rung, 2 for one that a verdict rests on', wholeNumber(1, 2))
-    .option('--context <name>', 'the name of the context in which the model is prompted');
-
-export function subjectOf({
-  run,
-  baseModel: model,
-  step,
-  checkpoint,
-  tier,
-  context,
-}: SubjectFlags): Subject | undefined {
-  const given = Object.entries({ run, model, step, checkpoint, tier, context }).filter(
-    ([, value]) => value !== undefined,
-  );
-  return given.length > 0 ? Object.fromEntries(given) : undefined;
-}
 
 function describeCalls({ calls, outcomes }: CallCounts): string {
   const parts = Object.entries(outcomes).sort(([, a], [, b]) => b - a);

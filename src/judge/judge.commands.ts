@@ -4,22 +4,14 @@ import { checkRubric } from '../../projections/judging/rubric';
 import { failIf, type GlobalOptions, note, onLedger, show } from '../cli/action';
 import { wholeNumber } from '../cli/arguments';
 import { policyChangeOf, type PolicyOptions, withPolicyOptions } from '../cli/policy-options';
+import { type SubjectFlags, subjectOf, withSubjectOptions } from '../cli/subject-options';
 import { addGenerateCommand } from '../generate/generate.command';
 import type { Ledger } from '../ledger/ledger';
 import { stopSignal } from '../stop-signal';
 import type { CloseRequest } from './close';
 import { DEFAULTS } from './defaults';
 import type { CallSettings } from './job';
-import {
-  concurrencyOption,
-  providerOption,
-  queueOption,
-  runJob,
-  type SubjectFlags,
-  subjectOf,
-  withCallOptions,
-  withSubjectOptions,
-} from './job.cli';
+import { concurrencyOption, providerOption, queueOption, runJob, withCallOptions } from './job.cli';
 import type { JudgeRequest } from './judge';
 import * as text from './judge.text';
 import type { RejudgeRequest } from './rejudge';

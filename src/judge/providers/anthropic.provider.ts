@@ -1,6 +1,7 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { MessageBatch, MessageBatchResult } from '@anthropic-ai/sdk/resources/messages/batches';
 import { LedgerError } from '../../../events/errors';
+import { STATUS_OF_TYPE } from './error-types';
 import {
   type Answer,
   baseUrlIn,
@@ -13,20 +14,6 @@ import {
   type Reply,
   sdkFailure,
 } from './provider';
-
-/** A batch reports an error by its type alone. */
-const STATUS_OF_TYPE: Record<string, number> = {
-  invalid_request_error: 400,
-  authentication_error: 401,
-  billing_error: 402,
-  permission_error: 403,
-  not_found_error: 404,
-  request_too_large: 413,
-  rate_limit_error: 429,
-  api_error: 500,
-  timeout_error: 504,
-  overloaded_error: 529,
-};
 
 export function anthropicProvider(environment: Environment): Provider {
   const [keyName, urlName] = ['ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL'];
@@ -83,7 +70,7 @@ function answerOf(result: MessageBatchResult): Answer {
   return {
     kind: 'failure',
     message: `${error.type}: ${error.message}`,
-    status: STATUS_OF_TYPE[error.type],
+    status: STATUS_OF_TYPE.get(error.type),
     requestId: request_id || undefined,
   };
 }
