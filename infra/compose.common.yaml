@@ -14,6 +14,7 @@ x-calls: &calls
   DRAWLEDGER_QUEUE: redis://redis:6379
   # A name with no value is passed on from the shell, if it is set there.
   ANTHROPIC_API_KEY:
+  ANTHROPIC_AUTH_TOKEN:
   ANTHROPIC_BASE_URL:
   OPENAI_API_KEY:
   OPENAI_BASE_URL:
