@@ -7,7 +7,7 @@ import { wholeNumber } from '../cli/arguments';
 import { paragraphs, table } from '../cli/text';
 import type { Ledger } from '../ledger/ledger';
 import type { HubRepo } from './hub-access';
-import type { Owner, PinCheck, PinEvent } from './pins';
+import type { Owner, PinCheck } from './pins';
 import type { Pin } from './upload';
 
 interface PlaceOptions extends Owner, GlobalOptions {
@@ -69,7 +69,7 @@ function repoOf({ repo, repoType, run, study }: PlaceOptions): HubRepo {
 async function uploadAction(options: UploadOptions, path: string): Promise<void> {
   const repo = repoOf(options);
   const { checkpointAt, mixAt } = await import('./artifact');
-  const { assertRecorded, pinEvent, recordedAt, recordedIn } = await import('./pins');
+  const { assertRecorded, pinEvent, recordAt, recordedAt, recordedIn, recordIn } = await import('./pins');
   const { upload } = await import('./upload');
   const access = (await import('./hub-access')).hubAccess(note);
   const client = options.url && new (await import('../client')).LedgerClient({ url: options.url });
@@ -87,9 +87,7 @@ async function uploadAction(options: UploadOptions, path: string): Promise<void>
     isPublic: options.public,
   });
   const event = pinEvent(options, pin);
-  if (!client) await withLedger(options.ledger, {}, (ledger) => record(ledger, event));
-  const [refusal] = client ? (await client.append([event])).refused : [];
-  if (refusal) throw new LedgerError('refused', `The files are at ${pin.commit}, but unrecorded: ${refusal.message}`);
+  await (client ? recordAt(client, event) : withLedger(options.ledger, {}, (ledger) => recordIn(ledger, event)));
   show(options, pin, () => `${pin.uploaded ? 'Uploaded.' : 'The files were there already.'} ${describePin(pin)}`);
 }
 
@@ -98,12 +96,12 @@ async function pinAction(ledger: Ledger, options: PinOptions): Promise<void> {
   const { run, study, step, cell, path = '' } = options;
   if (run ? step === undefined : !cell || !path)
     throw new LedgerError('usage', '--run needs --step, and --study needs --cell and --path.');
-  const { pinEvent, recordedCheckpoint, recordedMix } = await import('./pins');
+  const { pinEvent, recordedCheckpoint, recordedMix, recordIn } = await import('./pins');
   const { pinAt } = await import('./upload');
   const access = (await import('./hub-access')).hubAccess(note);
   const content = await (run ? recordedCheckpoint(ledger, run, step!) : recordedMix(ledger, study!, cell!, path));
   const pin = await pinAt(access, content, { repo, path: run ? path : posix.dirname(path) }, options.revision);
-  await record(ledger, pinEvent(options, pin));
+  await recordIn(ledger, pinEvent(options, pin));
   show(options, pin, describePin);
 }
 
@@ -115,9 +113,6 @@ async function checkAction(ledger: Ledger, options: Owner & GlobalOptions): Prom
   show(options, { pins }, () => (pins.length > 0 ? describeChecks(pins) : 'Nothing is pinned.'));
   failIf(pins.some(({ status }) => status !== 'intact'));
 }
-
-const record = async (ledger: Ledger, event: PinEvent): Promise<unknown> =>
-  (await import('../ledger/append')).appendEvents(ledger, [event]);
 
 const describePin = ({ repo, commit, files }: Pin): string =>
   paragraphs(

@@ -3,6 +3,7 @@ import { isLedgerError, LedgerError } from '../../events/errors';
 import type { CheckpointUploaded, MixUploaded } from '../../events/upload.events';
 import { summariseRun } from '../../projections/run/run.summary';
 import type { LedgerClient } from '../client';
+import { appendEvents } from '../ledger/append';
 import type { Ledger } from '../ledger/ledger';
 import { ADAPTER_CONFIG, isWeights } from '../sidecar/checkpoint';
 import type { Artifact } from './artifact';
@@ -16,7 +17,7 @@ export interface Owner {
   study?: string;
 }
 
-export type PinEvent = CheckpointUploaded | MixUploaded;
+type PinEvent = CheckpointUploaded | MixUploaded;
 
 export interface PinCheck extends Owner, Omit<Pin, 'files'> {
   files: number;
@@ -29,6 +30,19 @@ export const pinEvent = ({ run, study }: Owner, { sha256, repo, repoType, commit
   ...(run === undefined ? { type: 'mix.uploaded', study: study! } : { type: 'checkpoint.uploaded', run }),
   ...{ sha256, repo, repoType, commit, files },
 });
+
+// A conflict means that this commit is pinned already, with another choice of its files. That pin stands.
+
+export async function recordIn(ledger: Ledger, pin: PinEvent): Promise<void> {
+  await appendEvents(ledger, [pin]).catch((error) => {
+    if (!isLedgerError(error) || error.code !== 'conflict') throw error;
+  });
+}
+
+export async function recordAt(client: LedgerClient, pin: PinEvent): Promise<void> {
+  const refusal = (await client.append([pin])).refused.find(({ code }) => code !== 'conflict');
+  if (refusal) throw new LedgerError('refused', `The files are at ${pin.commit}, but unrecorded: ${refusal.message}`);
+}
 
 type Hashed = { sha256: string };
 

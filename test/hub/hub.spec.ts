@@ -130,6 +130,17 @@ it('pins what is on the Hub already, only if it matches', async () => {
   expect((await run(['check'])).json.pins).toMatchObject([{ status: 'intact' }, { status: 'intact' }]);
 });
 
+it('takes a commit that is pinned already for done, whichever command pinned it', async () => {
+  const { run, upload, pins, location } = await setUp();
+  const pin = ['pin', '--run', 'a', '--step', '5', '--repo', 'me/tuned', '--path', 'a/checkpoint-5'];
+  const through = ['--url', (await startServer(location)).url];
+  await upload(['--with-optimizer']);
+
+  expect((await run(pin)).status).toBe(0);
+  expect((await upload(through, { DRAWLEDGER_TOKEN: ADMIN_TOKEN })).status).toBe(0);
+  expect(await pins()).toHaveLength(1);
+});
+
 it('finds a pin intact after later pushes, and broken once its files or its commit are gone', async () => {
   const { hub, upload, run } = await setUp();
   const { commit } = (await upload()).json;
