@@ -16,8 +16,12 @@ const scenarios = readdirSync(__dirname)
  * A scenario is a file NAME.bench.js that exports an async generator of rows (see support/rows.js).
  * It throws if an answer is wrong. What it starts through support/ is ended and removed after it.
  */
-async function run(names, { size, json }) {
-  const bench = { size, bySize: (values) => values[size] ?? values.standard };
+async function run(names, { size, json, only }) {
+  const bench = {
+    size,
+    bySize: (values) => values[size] ?? values.standard,
+    wants: (work) => only?.test(work) ?? true,
+  };
   console.error(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}, size ${size}`);
   if (!json) console.log(HEADING);
   for (const name of names.length > 0 ? names : scenarios) {
@@ -44,6 +48,9 @@ program
     new Option('--size <size>', 'smoke only shows that it works; large goes to 10M events')
       .choices(SIZES)
       .default('standard'),
+  )
+  .option('--only <pattern>', 'of the commands, queries, importers and views, time those that match', (text) =>
+    RegExp(text),
   )
   .option('--json', 'print each row as a line of JSON')
   .action(run)

@@ -81,18 +81,21 @@ function clientOf(url) {
   };
 }
 
-/** `drawledger serve` on a free port. `stop()` answers `{ cpuMs, peakMb }`. */
-async function serve(ledger, env) {
+/** A command that runs until it is stopped, once it has printed its first line. `stop()` answers `{ cpuMs, peakMb }`. */
+async function startCli(args, options) {
   const started = performance.now();
-  const args = [CLI, 'serve', '--json', '--port', '0'];
-  const { child, ended } = startNode(args, { ledger, env: { DRAWLEDGER_TOKEN: TOKEN, ...env } });
+  const { child, ended } = startNode([CLI, '--json', ...args], options);
   const [line] = await Promise.race([
     once(createInterface(child.stdout), 'line'),
-    ended.then(({ stderr }) => Promise.reject(new Error(`The server did not start: ${stderr}`))),
+    ended.then(({ stderr }) => Promise.reject(new Error(`${args[0]} did not start: ${stderr}`))),
   ]);
-  const { url } = JSON.parse(line);
-  const stop = () => (child.kill(), ended);
-  return { url, token: TOKEN, startMs: performance.now() - started, ...clientOf(url), stop };
+  return { ...JSON.parse(line), startMs: performance.now() - started, stop: () => (child.kill(), ended) };
 }
 
-module.exports = { CLI, built, cli, node, serve };
+/** `drawledger serve` on a free port. */
+async function serve(ledger, env) {
+  const server = await startCli(['serve', '--port', '0'], { ledger, env: { DRAWLEDGER_TOKEN: TOKEN, ...env } });
+  return { ...server, token: TOKEN, ...clientOf(server.url) };
+}
+
+module.exports = { CLI, built, cli, node, serve, startCli };

@@ -23,7 +23,7 @@ import { tableFormat } from './table/table.format';
 import { trainerState } from './trainer-state.format';
 import { refuseUnusedOptions } from './unused-options';
 
-const FORMATS: Record<Exclude<FormatName, 'export'>, Format> = {
+export const FORMATS: Record<Exclude<FormatName, 'export'>, Format> = {
   judgeRaw,
   completions,
   trainerState,
