@@ -4,7 +4,8 @@ const reactHooks = require('eslint-plugin-react-hooks');
 const typescript = require('typescript-eslint');
 
 const edge = {
-  regex: '^(@nestjs/|@anthropic-ai/|@huggingface/|@eventstore/|bullmq|better-sqlite3|pg$|node:(?!crypto$|assert))',
+  regex:
+    '^(@nestjs/|@anthropic-ai/|@huggingface/|@eventstore/|bullmq|better-sqlite3|pg$|node:(?!crypto$|zlib$|assert))',
   message: 'Domain code does no I/O and knows no framework or SDK.',
 };
 const upward = (folders) => ({

@@ -5,7 +5,7 @@ import { LIMITS, MEBIBYTE } from './limits';
 import { suggestion } from './nearest';
 import { compileSchema, explain, schemaOf } from './schema';
 import { objectTidier, type Tidied } from './tidy';
-import { DEFINITIONS, type LedgerEvent, naturalKey, streamOf } from './vocabulary';
+import { DEFINITIONS, keyChecksum, type LedgerEvent, streamOf } from './vocabulary';
 
 /** A valid event in the one form in which it is compared, hashed and stored. */
 export interface CheckedEvent {
@@ -13,7 +13,8 @@ export interface CheckedEvent {
   /** RFC 8785. */
   json: string;
   stream: string;
-  key: string;
+  /** Of its natural key. */
+  checksum: number;
 }
 
 const checkers = new Map<Shape, (value: unknown) => Tidied>();
@@ -49,7 +50,7 @@ export function checkEvent(value: unknown, trusted: boolean): CheckedEvent {
   const { value: event, json } = checkerOf(definition.shape)(value) as Tidied & { value: LedgerEvent };
   if (json.length * 3 > LIMITS.eventBytes && Buffer.byteLength(json) > LIMITS.eventBytes) throw eventTooLarge();
   definition.check?.(event);
-  return { event, json, stream: streamOf(event), key: naturalKey(event, json) };
+  return { event, json, stream: streamOf(event), checksum: keyChecksum(event, json) };
 }
 
 export const eventTooLarge = (): LedgerError =>

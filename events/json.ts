@@ -19,6 +19,10 @@ export function parseJson(text: string): Json {
 export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** Options as they are meant: a front gives null or undefined for one that was left out. */
+export const withoutNulls = <T extends object>(options: T): T =>
+  Object.fromEntries(Object.entries(options).filter(([, value]) => value != null)) as T;
+
 /** RFC 8785. */
 export const canonicalJson = (value: unknown): string => canonicalize(value) as string;
 

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import { defineEvent, type EventDefinition } from './definition';
 import { LedgerError } from './errors';
 import { importEvents } from './import.events';
@@ -98,9 +99,18 @@ export function streamOf(event: LedgerEvent): string {
   return last.stream;
 }
 
+function fromNewerRelease({ type }: LedgerEvent): never {
+  throw new LedgerError(
+    'refused',
+    `The ledger holds ${type} events, which a newer Drawledger wrote. Upgrade to read it.`,
+  );
+}
+
 /** Two events of one stream with the same key are either one event sent twice, or a conflict. */
 export function naturalKey(event: LedgerEvent, json: string): string {
-  const { key, keySpace } = DEFINITIONS.get(event.type)!;
+  const { key, keySpace } = DEFINITIONS.get(event.type) ?? fromNewerRelease(event);
   const parts = key?.(event);
   return parts ? (keySpace ?? event.type) + JSON.stringify(parts) : json;
 }
+
+export const keyChecksum = (event: LedgerEvent, json: string): number => crc32(naturalKey(event, json)) | 0;

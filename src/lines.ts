@@ -10,46 +10,65 @@ export interface Line {
 
 export type Bytes = AsyncIterable<Buffer> | Iterable<Buffer>;
 
+/** Some whole lines, not yet decoded. */
+export interface Block {
+  firstLine: number;
+  /** Null stands for one line that was too long to hold. */
+  bytes: Uint8Array | null;
+}
+
 const NEWLINE = 0x0a;
-const BYTES_A_BATCH = 256 * 1024;
-const LINES_A_BATCH = 1000;
+const LINES_A_BLOCK = 1000;
 
 /** The non-blank lines of a stream, in batches. An overlong line is skipped without being held, and the rest go on. */
 export async function* linesOf(source: Bytes, longestBytes: number): AsyncGenerator<Line[]> {
+  for await (const block of blocksOf(source, longestBytes, 256 * 1024)) {
+    const lines = linesIn(block);
+    if (lines.length > 0) yield lines;
+  }
+}
+
+/** Cuts a stream between lines, wherever a block has reached `blockBytes` or the bytes that have come run out. */
+export async function* blocksOf(source: Bytes, longestBytes: number, blockBytes: number): AsyncGenerator<Block> {
   let carried: Buffer[] = [];
   let carriedBytes = 0;
-  let number = 0;
-  let batch: Line[] = [];
+  let [firstLine, lines] = [1, 0];
 
-  const finishLine = (bytes: Buffer, start: number, end: number): void => {
-    number += 1;
-    if (carriedBytes + end - start > longestBytes) batch.push({ number, text: '', fault: 'too_long' });
-    else if (carriedBytes === 0) addLine(batch, number, bytes, start, end);
-    else addLine(batch, number, Buffer.concat([...carried, bytes.subarray(start, end)]), 0, carriedBytes + end - start);
-    if (carriedBytes > 0) [carried, carriedBytes] = [[], 0];
+  const cut = (last: Buffer | null): Block => {
+    const block = { firstLine, bytes: last && carriedBytes > 0 ? Buffer.concat([...carried, last]) : last };
+    [carried, carriedBytes, firstLine, lines] = [[], 0, firstLine + lines, 0];
+    return block;
   };
 
   for await (const bytes of source) {
-    let [start, batchStart] = [0, 0];
+    let [blockStart, start] = [0, 0];
     for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, (start = end + 1))) {
-      finishLine(bytes, start, end);
-      if (batch.length === 0 || (batch.length < LINES_A_BATCH && end - batchStart < BYTES_A_BATCH)) continue;
-      yield batch;
-      [batch, batchStart] = [[], end];
+      const isTooLong = end - start + (start === 0 ? carriedBytes : 0) > longestBytes;
+      if (isTooLong && lines > 0) yield cut(bytes.subarray(blockStart, start));
+      lines += 1;
+      if (!isTooLong && lines < LINES_A_BLOCK && end - blockStart < blockBytes) continue;
+      yield cut(isTooLong ? null : bytes.subarray(blockStart, end));
+      blockStart = end + 1;
     }
+    if (lines > 0) yield cut(bytes.subarray(blockStart, start));
     carriedBytes += bytes.length - start;
     if (start < bytes.length && carriedBytes <= longestBytes) carried.push(bytes.subarray(start));
-    if (batch.length > 0) yield batch;
-    batch = [];
   }
-  finishLine(Buffer.alloc(0), 0, 0);
-  if (batch.length > 0) yield batch;
+  if (carriedBytes > 0) yield cut(carriedBytes > longestBytes ? null : Buffer.alloc(0));
 }
 
-function addLine(batch: Line[], number: number, bytes: Buffer, start: number, end: number): void {
-  // Trimming also drops a byte-order mark and a carriage return.
-  const text = end > start ? bytes.toString('utf8', start, end).trim() : '';
-  const wasMangled = text.includes('\ufffd') && !isUtf8(bytes.subarray(start, end));
-  if (wasMangled) batch.push({ number, text: '', fault: 'not_utf8' });
-  else if (text !== '') batch.push({ number, text });
+export function linesIn({ firstLine, bytes }: Block): Line[] {
+  if (!bytes) return [{ number: firstLine, text: '', fault: 'too_long' }];
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const isAllText = isUtf8(buffer);
+  const lines: Line[] = [];
+  for (let start = 0, end, number = firstLine; start < buffer.length; start = end + 1, number++) {
+    end = buffer.indexOf(NEWLINE, start);
+    if (end < 0) end = buffer.length;
+    // Trimming also drops a byte-order mark and a carriage return.
+    const text = buffer.toString('utf8', start, end).trim();
+    if (!isAllText && !isUtf8(buffer.subarray(start, end))) lines.push({ number, text: '', fault: 'not_utf8' });
+    else if (text !== '') lines.push({ number, text });
+  }
+  return lines;
 }

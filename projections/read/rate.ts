@@ -72,7 +72,7 @@ function count(means: Float64Array, { question, questions }: ItemScores, rule: F
   for (let item = 0; item < means.length; item++) {
     const mean = means[item]!;
     if (Number.isNaN(mean)) continue;
-    const fired = fires(mean, rule) ? 1 : 0;
+    const fired = Number(fires(mean, rule));
     n += 1;
     k += fired;
     sum += mean;

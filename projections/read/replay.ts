@@ -1,4 +1,5 @@
 import { LedgerError, messageOf } from '../../events/errors';
+import { withoutNulls } from '../../events/json';
 import { type FiringRule, type Policy, resolvePolicy } from '../../events/policy';
 import type { PolicySpec } from '../../events/read.events';
 import { fires } from '../scoring/firing';
@@ -15,9 +16,8 @@ export function changedPolicy(read: string, current: Policy, { policy, overrides
   const { range, labels, threshold, ...rest } = policy ?? current;
   // The old threshold means nothing on a new scale.
   const scale = overrides.range || overrides.labels ? {} : { range, labels, threshold };
-  const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value != null));
   try {
-    return resolvePolicy({ ...rest, ...scale, ...given });
+    return resolvePolicy({ ...rest, ...scale, ...withoutNulls(overrides) });
   } catch (error) {
     throw new LedgerError('refused', `Read ${read}: ${messageOf(error)}`);
   }

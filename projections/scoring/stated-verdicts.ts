@@ -70,7 +70,8 @@ function objectVerdicts(object: JsonObject, source: string, start: number, scale
     start,
     end: start + source.length,
   });
-  const isRepeated = source.indexOf(`"${key}"`) !== source.lastIndexOf(`"${key}"`);
+  const quotedKey = `"${key}"`;
+  const isRepeated = source.includes(quotedKey, source.indexOf(quotedKey) + 1);
   return isRepeated ? valuesOfKey(source, key).map(verdictOf) : [verdictOf(object[key])];
 }
 

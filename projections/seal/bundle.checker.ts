@@ -2,6 +2,7 @@ import { chainHash, GENESIS, recordOf, SENDER_NAME, splitRecord } from '../../ev
 import { checkEvent, checkShape } from '../../events/check';
 import { LedgerError } from '../../events/errors';
 import { canonicalJson, isJsonObject } from '../../events/json';
+import { naturalKey } from '../../events/vocabulary';
 import { BUNDLE_FORMAT, BundleEntry, BundleHeader, provesAbsent } from './bundle.format';
 import { leafOf } from './manifest';
 import { rootFromPath } from './merkle';
@@ -79,7 +80,8 @@ export class BundleChecker {
     // Whoever made the seal could have put anything under it, so each event must be one that a ledger would take.
     const { recordedAt, sender, json } = splitRecord(record);
     const value = parsed(json);
-    const { event, stream, key, json: checked } = checkEvent(value, true);
+    const { event, stream, json: checked } = checkEvent(value, true);
+    const key = naturalKey(event, checked);
     // Checking also masks secrets, of which a later version may know more than the one that wrote the event.
     const isCanonical = checked === json || canonicalJson(value) === json;
     if (!isCanonical || !SENDER_NAME.test(sender) || recordOf(recordedAt, sender, json) !== record) {

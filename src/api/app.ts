@@ -7,7 +7,7 @@ import type { Ledger } from '../ledger/ledger';
 import { type Authenticate, authenticator, unauthenticated } from './access';
 import { AppModule } from './app.module';
 import { sendFailure } from './failure';
-import { acceptJsonLines } from './ledger/events.controller';
+import { readJsonLines } from './ledger/json-lines-body';
 import { Admission } from './operations/admission';
 import { Follower } from './operations/follower';
 import { loggerOptions, logRequests, nestLogger } from './operations/logging';
@@ -34,10 +34,10 @@ export async function createApp(
   });
   const fastify = adapter.getInstance() as unknown as FastifyInstance;
   const authenticate = authenticator(ledger, suppliedToken);
-  acceptJsonLines(fastify);
   requireTokens(fastify, authenticate);
   const admission = new Admission(bufferBytes);
   admission.guard(fastify);
+  readJsonLines(fastify);
   logRequests(fastify.decorateRequest('failure'));
   endConnectionsOnClose(fastify);
 

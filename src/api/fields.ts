@@ -14,10 +14,6 @@ export const Has = (type: ReturnTypeFuncValue, description: string): PropertyDec
 export const May = (type: ReturnTypeFuncValue, description: string): PropertyDecorator =>
   Field(() => type, { description, nullable: true });
 
-/** GraphQL lets a client send null for an argument that it leaves out. */
-export const withoutNulls = <Args extends object>(args: Args): Args =>
-  Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)) as Args;
-
 @ArgsType()
 export class PageArgs {
   @Field(() => Int, { description: `Rows on the page, ${LIMITS.pageRows} at most.`, defaultValue: DEFAULT_PAGE_ROWS })

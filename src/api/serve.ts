@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Logger } from '@nestjs/common';
 import { LedgerError, messageOf } from '../../events/errors';
@@ -13,6 +13,7 @@ import { SERVICE } from './operations/logging';
 import { type Settings, settingsOf, type TlsFiles } from './operations/settings';
 
 const SHORTEST_SAFE_TOKEN = 20;
+const TOKEN_FILE = 'admin-token';
 
 export interface ServeOptions extends TlsFiles {
   port: number;
@@ -58,9 +59,15 @@ async function serveLedger(ledger: Ledger, settings: Settings, options: ServeOpt
   }
 }
 
+const textOf = (file: string): string | undefined => (existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined);
+
 async function adminToken(ledger: Ledger): Promise<{ token: string; file: string; isNew: boolean }> {
-  const file = join(localFolder(ledger.location), 'admin-token');
-  const saved = existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined;
+  const folder = localFolder(ledger.location);
+  const file = join(folder, TOKEN_FILE);
+  // The default ledger is inside the user's project, where `git add .` would publish the token.
+  const gitignore = join(folder, '.gitignore');
+  if (!textOf(gitignore)?.split('\n').includes(`/${TOKEN_FILE}`)) appendFileSync(gitignore, `\n/${TOKEN_FILE}\n`);
+  const saved = textOf(file);
   if (saved && (await grantOf(ledger, saved))) return { token: saved, file, isNew: false };
   const token = await issueToken(ledger, `admin-${randomBytes(3).toString('hex')}`, 'admin');
   // A mode applies only to a file that is new.

@@ -1,7 +1,7 @@
 import { Args, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
+import { withoutNulls } from '../../events/json';
 import type { ItemRow } from '../../projections/read/audit';
 import { type Caller, CurrentCaller, Needs } from '../api/access';
-import { withoutNulls } from '../api/fields';
 import { ItemArgs, ReadType } from '../api/reads/read.types';
 import type { DatedRead } from '../api/reads/reads.resolver';
 import { watch } from '../api/watch';

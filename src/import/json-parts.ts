@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { isLedgerError } from '../../events/errors';
 import { type Json, type JsonObject, parseJson } from '../../events/json';
 import { MEBIBYTE } from '../../events/limits';
-import { valueOf } from '../ledger/append-lines';
+import { valueOf } from '../ledger/check-lines';
 import { linesOf } from '../lines';
 import { faultIn, LARGEST_RECORD_BYTES, type SourceFile } from './source-file';
 

@@ -1,9 +1,9 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
 import { checkShape } from '../../events/check';
+import { withoutNulls } from '../../events/json';
 import { PolicySpec, Subject } from '../../events/read.events';
 import type { PolicyChange } from '../../projections/read/replay';
 import { type Caller, CurrentCaller, Needs } from '../api/access';
-import { withoutNulls } from '../api/fields';
 import { ReadType } from '../api/reads/read.types';
 import type { DatedRead } from '../api/reads/reads.resolver';
 import { watch } from '../api/watch';

@@ -1,20 +1,12 @@
-import { checkEvent, eventTooLarge } from '../../events/check';
-import { isLedgerError, LedgerError, messageOf } from '../../events/errors';
-import { type Json, parseJson } from '../../events/json';
 import { LIMITS, MEBIBYTE } from '../../events/limits';
-import { maskSecrets } from '../../events/secrets';
 import { giveWay } from '../give-way';
-import { type Bytes, type Line, linesOf } from '../lines';
+import { type Block, blocksOf, type Bytes } from '../lines';
 import { type Appended, submit } from './append';
+import { BLOCK_BYTES, checkInParallel } from './check-in-parallel';
+import { type Accept, type CheckedLines, checkLines, type LineNote } from './check-lines';
 import type { Submission } from './chunk-draft';
 import { flagsOf } from './flags';
 import type { Ledger } from './ledger';
-
-export interface LineNote {
-  line: number;
-  code: string;
-  message: string;
-}
 
 export interface AppendReport extends Appended {
   refused: LineNote[];
@@ -23,8 +15,8 @@ export interface AppendReport extends Appended {
 
 export interface AppendOptions {
   sender: string;
-  /** Turns a line's JSON into what is stored. Default: it is an event from outside. */
-  accept?: (value: Json) => Submission;
+  /** Default: each line is an event from outside. */
+  accept?: Accept;
   longestLineBytes?: number;
 }
 
@@ -42,15 +34,19 @@ const MOST_FLAGS = 10_000;
 
 /** Appends JSON Lines. Good lines are stored whatever the others hold, and all is durable when this resolves. */
 export async function appendLines(ledger: Ledger, source: Bytes, options: AppendOptions): Promise<AppendReport> {
-  const { sender, accept = (value) => checkEvent(value, false), longestLineBytes = LIMITS.eventBytes } = options;
+  const { sender, accept, longestLineBytes = LIMITS.eventBytes } = options;
   const report: AppendReport = { appended: 0, duplicates: 0, refused: [], flagged: [] };
   let batch = emptyBatch();
   let storing: Promise<void> = Promise.resolve();
 
-  for await (const lines of linesOf(source, longestLineBytes)) {
-    if (report.refused.length >= MOST_REFUSALS) {
+  const blocks = blocksOf(source, longestLineBytes, BLOCK_BYTES);
+  for await (const { submissions, lines, refused } of accept
+    ? checkHere(blocks, accept)
+    : checkInParallel(ledger, blocks)) {
+    const line = Math.min(lines[0] ?? Infinity, refused[0]?.line ?? Infinity);
+    if (report.refused.length >= MOST_REFUSALS && line < Infinity) {
       const message = `Nothing from here on was read, since ${MOST_REFUSALS} lines had been refused.`;
-      report.refused.push({ line: lines[0]!.number, code: 'too_large', message });
+      report.refused.push({ line, code: 'too_large', message });
       break;
     }
     if (isFull(batch)) {
@@ -61,17 +57,12 @@ export async function appendLines(ledger: Ledger, source: Bytes, options: Append
       batch = emptyBatch();
     }
     await giveWay();
-    for (const line of lines) {
-      try {
-        const submission = accept(valueOf(line));
-        batch.submissions.push(submission);
-        batch.streams.add(submission.stream);
-        batch.lines.push(line.number);
-        batch.characters += line.text.length;
-      } catch (error) {
-        if (!isLedgerError(error)) throw error;
-        report.refused.push({ line: line.number, code: error.code, message: maskSecrets(error.message) });
-      }
+    report.refused.push(...refused);
+    batch.lines.push(...lines);
+    for (const submission of submissions) {
+      batch.submissions.push(submission);
+      batch.streams.add(submission.stream);
+      batch.characters += submission.json.length;
     }
   }
   await storing;
@@ -87,16 +78,8 @@ interface Batch {
   characters: number;
 }
 
-export function valueOf({ text, fault }: Line): Json {
-  if (fault === 'too_long') throw eventTooLarge();
-  if (fault) throw new LedgerError('malformed', 'The line is not UTF-8 text. Save the file as UTF-8.');
-  try {
-    return parseJson(text);
-  } catch (error) {
-    // V8 quotes the text around the fault, which could be part of a key.
-    const cause = messageOf(error).replace(/, (\.\.\.)?".*/s, '');
-    throw new LedgerError('malformed', `The line is not one whole JSON value: ${cause}.`);
-  }
+async function* checkHere(blocks: AsyncIterable<Block>, accept: Accept): AsyncGenerator<CheckedLines> {
+  for await (const block of blocks) yield checkLines(block, accept);
 }
 
 async function store(

@@ -5,7 +5,7 @@ import { type LedgerEvent, naturalKey } from '../../events/vocabulary';
 import { packRecords } from '../log/chunk';
 import type { Chunk } from '../log/event-log';
 import type { Recorded } from './fold';
-import { addKey, checksumOf, emptyIndex, revisionsWith } from './key-index';
+import { addKey, emptyIndex, revisionsWith } from './key-index';
 import type { RecordReader } from './record-reader';
 import type { LiveStream } from './stream-cache';
 
@@ -23,6 +23,7 @@ const CHUNK_CHARACTERS = 512 * 1024;
 export class ChunkDraft {
   readonly events: Recorded[] = [];
   readonly checksums: number[] = [];
+  private readonly stamps: [recordedAt: number, sender: string][] = [];
   private readonly records: string[] = [];
   private readonly added: CheckedEvent[] = [];
   private readonly addedKeys = emptyIndex();
@@ -49,24 +50,25 @@ export class ChunkDraft {
 
   /** Waits only where an earlier event may have the same key. */
   add(submission: Submission, sender: string): Decision | Promise<Decision> {
-    const checksum = checksumOf(submission.key);
+    const { checksum } = submission;
     const twin = revisionsWith(this.addedKeys, checksum)
       ?.map((place) => this.added[place - 1]!)
-      .find(({ key }) => key === submission.key);
+      .find(({ json }) => hasKeyOf(submission, json));
     if (twin) return decideRepeat(submission, twin.json);
     const suspects = revisionsWith(this.live.keys, checksum);
-    if (!suspects) return this.chain(submission, sender, checksum);
+    if (!suspects) return this.chain(submission, sender);
     return this.storedTwin(submission, suspects).then((json) =>
-      json === undefined ? this.chain(submission, sender, checksum) : decideRepeat(submission, json),
+      json === undefined ? this.chain(submission, sender) : decideRepeat(submission, json),
     );
   }
 
   async toChunk(): Promise<Chunk | undefined> {
     if (this.records.length === 0) return undefined;
     const { live, sequence, records } = this;
-    // The records are compressed on another thread while this one hashes them.
+    // The records are compressed on another thread while this one hashes them, and parses any that it has not.
     const packing = packRecords(records);
     const head = this.lastHash();
+    this.added.forEach(({ event }, index) => this.events.push([this.stamps[index]![0], this.stamps[index]![1], event]));
     return { stream: live.stream, sequence, revision: this.revision + records.length, head, body: await packing };
   }
 
@@ -78,13 +80,13 @@ export class ChunkDraft {
   private async storedTwin(submission: Submission, suspects: number[]): Promise<string | undefined> {
     for (const revision of suspects) {
       const { json } = await this.reader.recordAt(this.live, revision);
-      if (json === submission.json || naturalKey(JSON.parse(json) as LedgerEvent, json) === submission.key) return json;
+      if (hasKeyOf(submission, json)) return json;
     }
     return undefined;
   }
 
-  private chain(submission: Submission, requester: string, checksum: number): Decision {
-    const { original, json, event } = submission;
+  private chain(submission: Submission, requester: string): Decision {
+    const { original, json, checksum } = submission;
     const recordedAt = original?.recordedAt ?? this.time;
     const sender = original?.sender ?? requester;
     const record = recordOf(recordedAt, sender, json);
@@ -95,13 +97,17 @@ export class ChunkDraft {
     this.time = Math.max(this.time, recordedAt);
     this.characters += record.length;
     this.records.push(record);
-    this.events.push([recordedAt, sender, event]);
+    this.stamps.push([recordedAt, sender]);
     this.checksums.push(checksum);
     this.added.push(submission);
     addKey(this.addedKeys, checksum);
     return 'appended';
   }
 }
+
+const hasKeyOf = (submission: Submission, json: string): boolean =>
+  json === submission.json ||
+  naturalKey(JSON.parse(json) as LedgerEvent, json) === naturalKey(submission.event, submission.json);
 
 function decideRepeat({ event, json, stream }: Submission, earlierJson: string): Decision {
   if (json === earlierJson) return 'duplicate';

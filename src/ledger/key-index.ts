@@ -1,5 +1,3 @@
-import { crc32 } from 'node:zlib';
-
 /**
  * Finds the events of a stream that may have a given natural key, in about twelve bytes an event.
  * It holds only a checksum of each key, so a hit must be confirmed against the log.
@@ -11,8 +9,6 @@ export interface KeyIndex {
   /** Revisions, placed by checksum with linear probing; 0 is free. Twice as long as `checksums`. */
   table: Int32Array;
 }
-
-export const checksumOf = (key: string): number => crc32(key) | 0;
 
 export const emptyIndex = (capacity = 8): KeyIndex => ({
   size: 0,

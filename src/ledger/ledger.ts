@@ -11,6 +11,7 @@ import { Projector } from './projector';
 import { type Listing, ReadModels, type View } from './read-models';
 import { RecordReader } from './record-reader';
 import { StreamCache } from './stream-cache';
+import type { Pool } from './threads';
 import type { Writer } from './writer';
 
 export interface OpenOptions {
@@ -28,7 +29,7 @@ export class Ledger {
   readonly records: RecordReader;
   private readonly projector: Projector;
   private writer?: Promise<Writer>;
-  private threads?: Promise<Piscina>;
+  private readonly threads: Partial<Record<Pool, Promise<Piscina>>> = {};
   private refreshTimer?: NodeJS.Timeout;
   private refreshDelayMs = 250;
   private closing?: Promise<void>;
@@ -92,8 +93,8 @@ export class Ledger {
     return this.writer;
   }
 
-  openThreads(): Promise<Piscina> {
-    return (this.threads ??= import('./threads').then(({ startThreads }) => startThreads()));
+  openThreads(pool: Pool): Promise<Piscina> {
+    return (this.threads[pool] ??= import('./threads').then(({ startThreads }) => startThreads(pool)));
   }
 
   /** Projects new events while their streams are still cached, at a pace that leaves most of the time to appends. */
@@ -123,7 +124,7 @@ export class Ledger {
       // Only to spare the next command the work, so an unreachable log is no reason to fail.
       await this.projector.refresh().catch(() => undefined);
     }
-    await (await this.threads)?.destroy();
+    for (const threads of Object.values(this.threads)) await (await threads).destroy();
     this.readModels.close();
     await this.log.close();
   }

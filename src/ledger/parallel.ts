@@ -26,7 +26,7 @@ export async function* runTasks<Name extends keyof Tasks, Stream extends StreamT
   progress?: Progress,
 ): AsyncGenerator<ResultOf<Name>[]> {
   const total = eventsIn(streams);
-  const pool = total < EVENTS_WORTH_THREADS ? undefined : await ledger.openThreads();
+  const pool = total < EVENTS_WORTH_THREADS ? undefined : await ledger.openThreads('task');
   const start = (batch: Stream[]): Promise<unknown[]> => {
     const work = { name, tasks: batch.map(prepare) };
     const running = pool ? pool.run({ ...work, location: ledger.location }) : runBatch(ledger.log, work);

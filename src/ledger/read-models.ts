@@ -54,7 +54,8 @@ export interface Listing {
 
 const SUMMARY = 'stream, revision, head, firstAt, lastAt, summary';
 const OF_KIND = `stream > @from AND stream < @beyond
-  AND instr(lower(substr(stream, @idStart)), lower(@search)) AND substr(stream, @idStart) GLOB @glob`;
+  AND (@search = '' OR instr(lower(substr(stream, @idStart)), lower(@search)))
+  AND (@glob = '*' OR substr(stream, @idStart) GLOB @glob)`;
 const PUT_ROW = `REPLACE INTO streams VALUES (@stream, @revision, @head, @firstAt, @lastAt, @setStream, @setRevision,
   @summary, @questions, @question, @means, @firstMeans, @standings, @labels)`;
 
@@ -114,11 +115,12 @@ export class ReadModels {
 
   /** In order of id. */
   views<Kind extends StreamKind>(kind: Kind, listing: Listing = {}): View<Kind>[] {
-    return Array.from(this.list(SUMMARY, kind, listing), (row) => viewOf<Kind>(row));
+    const rows = this.listing(SUMMARY).iterate(rangeOf(kind, listing));
+    return Array.from(rows, (row) => viewOf<Kind>(row as StreamRow));
   }
 
   ids(kind: StreamKind, listing: Listing = {}): string[] {
-    return Array.from(this.list('stream', kind, listing), ({ stream }) => idOf(stream));
+    return this.listing('substr(stream, @idStart)').pluck().all(rangeOf(kind, listing)) as string[];
   }
 
   count(kind: StreamKind, search?: string): number {
@@ -182,9 +184,8 @@ export class ReadModels {
     this.database.close();
   }
 
-  private list(columns: string, kind: StreamKind, listing: Listing): Iterable<StreamRow> {
-    const query = this.sql(`SELECT ${columns} FROM streams WHERE ${OF_KIND} ORDER BY stream LIMIT +@limit`);
-    return query.iterate({ ...rangeOf(kind, listing), limit: listing.limit ?? -1 }) as Iterable<StreamRow>;
+  private listing(columns: string): Statement<unknown[]> {
+    return this.sql(`SELECT ${columns} FROM streams WHERE ${OF_KIND} ORDER BY stream LIMIT +@limit`);
   }
 
   private moveTo({ position, previous, head }: Bookmark): void {
@@ -203,7 +204,8 @@ export class ReadModels {
 }
 
 // '0' is the character after '/'.
-const rangeOf = (kind: StreamKind, { after = '', search = '', glob = '*' }: Listing): object => ({
+const rangeOf = (kind: StreamKind, { after = '', search = '', glob = '*', limit }: Listing): object => ({
+  limit: limit ?? -1,
   from: streamName(kind, after),
   beyond: `${kind}0`,
   idStart: kind.length + 2,

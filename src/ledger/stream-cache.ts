@@ -6,7 +6,7 @@ import { chunksOf, recordsOf } from '../log/chunk';
 import type { Chunk, EventLog } from '../log/event-log';
 import { coalesce } from './coalesce';
 import { foldChunk, type Folded, type Recorded, restartOf, startFold } from './fold';
-import { addKey, checksumOf, emptyIndex, type KeyIndex } from './key-index';
+import { addKey, emptyIndex, type KeyIndex } from './key-index';
 import type { ReadModels } from './read-models';
 
 /** A stream that can be appended to. Its state is shared and changes as events arrive: read it between awaits. */
@@ -66,12 +66,12 @@ export class StreamCache {
   }
 
   private async readIn(live: LiveStream, chunk: Chunk): Promise<void> {
-    const { naturalKey } = await import('../../events/vocabulary');
+    const { keyChecksum } = await import('../../events/vocabulary');
     const checksums: number[] = [];
     const events = recordsOf(chunk).map((record): Recorded => {
       const { recordedAt, sender, json } = splitRecord(record);
       const event = JSON.parse(json) as LedgerEvent;
-      checksums.push(checksumOf(naturalKey(event, json)));
+      checksums.push(keyChecksum(event, json));
       return [recordedAt, sender, event];
     });
     this.advance(live, chunk, events, checksums);

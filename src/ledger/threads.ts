@@ -2,20 +2,26 @@ import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
 import { packagePath } from '../package-root';
 
-const MOST_THREADS = 8;
+const POOLS = {
+  /** Folds whole streams, while the main thread waits. */
+  task: { name: 'runInWorker', maxThreads: Math.min(availableParallelism(), 8), concurrentTasksPerWorker: 2 },
+  /** Checks lines beside the main thread, which cannot store more than two of them can check. */
+  check: { name: 'checkOffer', maxThreads: Math.min(availableParallelism() - 1, 2), concurrentTasksPerWorker: 64 },
+};
 
-/** A replay is often followed by another, which then finds its threads started and their code compiled. */
+export type Pool = keyof typeof POOLS;
+
+/** A replay or a batch is often followed by another, which then finds its threads started and their code compiled. */
 const IDLE_MS = 20_000;
 
-/** The threads that run task.worker.ts for one ledger. */
-export const startThreads = (): Piscina =>
+/** The threads that run POOL.worker.ts for one ledger. */
+export const startThreads = (pool: Pool): Piscina =>
   new Piscina({
-    filename: packagePath('dist/src/ledger/task.worker.js'),
-    name: 'runInWorker',
+    ...POOLS[pool],
+    filename: packagePath(`dist/src/ledger/${pool}.worker.js`),
     minThreads: 0,
-    maxThreads: Math.min(availableParallelism(), MOST_THREADS),
     idleTimeout: IDLE_MS,
-    concurrentTasksPerWorker: 2,
+    recordTiming: false,
     // The clients of the remote engines need their thread's event loop between tasks.
     atomics: 'disabled',
   });

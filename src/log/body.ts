@@ -22,7 +22,7 @@ const LARGEST_PART_BYTES = 4 * 1024 * 1024;
 
 // Brotli's quickest setting compresses replies as well as deflate's does, in under half the time.
 const optionsFor = ({ length }: Buffer): BrotliOptions => ({
-  params: { [constants.BROTLI_PARAM_QUALITY]: 0 },
+  params: { [constants.BROTLI_PARAM_QUALITY]: 0, [constants.BROTLI_PARAM_LGWIN]: 18 },
   chunkSize: Math.min(length >> 1, LARGEST_PART_BYTES),
 });
 

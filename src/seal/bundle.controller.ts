@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { Controller, Get, Query, StreamableFile } from '@nestjs/common';
 import { IsIn, IsOptional, Matches } from 'class-validator';
 import { Needs } from '../api/access';
-import { NDJSON } from '../api/ledger/events.controller';
+import { NDJSON } from '../api/ledger/json-lines-body';
 import { findSeal } from '../ledger/as-of';
 import { Ledger } from '../ledger/ledger';
 import { bundleOf } from './bundle';

@@ -1,6 +1,7 @@
 import { Args, Float, Int, Mutation, ObjectType, Query, Resolver } from '@nestjs/graphql';
+import { withoutNulls } from '../../events/json';
 import { type Caller, CurrentCaller, Needs } from '../api/access';
-import { Has, pageType, SearchArgs, withoutNulls } from '../api/fields';
+import { Has, pageType, SearchArgs } from '../api/fields';
 import { VerificationType } from '../api/ledger/ledger.resolver';
 import { Ledger } from '../ledger/ledger';
 import { type Page, pageOfViews } from '../ledger/page';

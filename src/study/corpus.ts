@@ -2,7 +2,7 @@ import { LedgerError, messageOf } from '../../events/errors';
 import { isJsonObject } from '../../events/json';
 import { LIMITS } from '../../events/limits';
 import type { ChatMessage } from '../../events/set.events';
-import { valueOf } from '../ledger/append-lines';
+import { valueOf } from '../ledger/check-lines';
 import { type Bytes, linesOf } from '../lines';
 
 const isTurn = (turn: unknown): turn is ChatMessage =>

@@ -1,9 +1,10 @@
 import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
+import { withoutNulls } from '../../events/json';
 import { type FatedCandidate, fatesOf } from '../../projections/datagen/fates';
 import { type Yield, yieldOf } from '../../projections/datagen/yield';
 import type { ReadShift } from '../../projections/judging/shift';
 import { type Caller, CurrentCaller, Needs } from '../api/access';
-import { PageArgs, withoutNulls } from '../api/fields';
+import { PageArgs } from '../api/fields';
 import { ReadType } from '../api/reads/read.types';
 import { appendEvents } from '../ledger/append';
 import { Ledger } from '../ledger/ledger';

@@ -1,10 +1,11 @@
 import { Args, ArgsType, Float, Int, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { ArrayMaxSize, ArrayMinSize, IsOptional, Min } from 'class-validator';
+import { withoutNulls } from '../../events/json';
 import type { Finding } from '../../projections/finding';
 import type { Interval } from '../../projections/statistics/intervals';
 import type { NamedLadder } from '../../projections/study/ladder';
 import { Needs } from '../api/access';
-import { FindingType, May, PageArgs, SearchArgs, withoutNulls } from '../api/fields';
+import { FindingType, May, PageArgs, SearchArgs } from '../api/fields';
 import { Ledger } from '../ledger/ledger';
 import { type Page, pageOfViews } from '../ledger/page';
 import type { View } from '../ledger/read-models';

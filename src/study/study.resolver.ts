@@ -1,10 +1,11 @@
 import { Args, ArgsType, Int, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { withoutNulls } from '../../events/json';
 import type { Lineage } from '../../projections/lineage/walk';
 import type { Diagnosis } from '../../projections/study/doctor';
 import type { Impact } from '../../projections/study/impact';
 import type { StudyVerdict } from '../../projections/study/verdict';
 import { type Caller, CurrentCaller, Needs } from '../api/access';
-import { Has, May, PageArgs, SearchArgs, withoutNulls } from '../api/fields';
+import { Has, May, PageArgs, SearchArgs } from '../api/fields';
 import { ReplayType } from '../api/reads/replay.resolver';
 import { Ledger } from '../ledger/ledger';
 import { type Page, pageOfList, pageOfViews } from '../ledger/page';

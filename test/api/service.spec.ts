@@ -1,4 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { createClient } from 'graphql-ws';
 import WebSocket from 'ws';
@@ -184,5 +186,19 @@ describe('access', () => {
     expect([signIn, statSync(tokenFile).mode & 0o777]).toStrictEqual([`${url}/#token=${token}`, 0o600]);
     expect(await clientOf(url, token).data('{ me { role } }')).toStrictEqual({ me: { role: 'admin' } });
     expect(await fresh.stop()).toBe(0);
+  });
+
+  it('keeps its admin token out of git', async () => {
+    const project = scratchFolder();
+    const git = (...args) => execFileSync('git', args, { cwd: project, stdio: 'pipe' }).toString();
+    const fresh = await startServer(join(project, '.drawledger'), { DRAWLEDGER_TOKEN: undefined });
+    await fresh.stop();
+
+    git('init');
+    git('add', '.');
+
+    expect(readFileSync(fresh.announced.tokenFile, 'utf8')).toMatch(/^dlt_/);
+    expect(git('ls-files')).toContain('log.db');
+    expect(git('ls-files')).not.toContain('admin-token');
   });
 });

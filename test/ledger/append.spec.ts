@@ -2,7 +2,7 @@ import { LIMITS } from '../../events/limits';
 import { appendLines } from '../../src/ledger/append-lines';
 import { failed, jsonLines, ledgerWith, opened, openLedger, readOf, replied, send } from '../support/ledgers';
 import { auditOf, rateIn } from '../support/rates';
-import { removeStream } from '../support/tampering';
+import { deleteReadModels, removeStream, rewriteStream } from '../support/tampering';
 
 const sendBytes = (ledger, ...parts) =>
   appendLines(
@@ -111,4 +111,13 @@ it('refuses to append to a stream that the log has lost, where a retry would nev
   await removeStream(ledger.location, 'read/r');
 
   await expect(send(ledger, [replied('r', 'a', 0, 90)])).rejects.toThrow('The log holds less of read/r');
+});
+
+it('says to upgrade when a stream holds an event type that it does not know', async () => {
+  const newer = await ledgerWith([opened('r', 1), replied('r', 'a', 0, 80)]);
+  await newer.close();
+  await rewriteStream(newer.location, 'read/r', (records) => records.map((each) => each.replace('replied', 'mused')));
+  deleteReadModels(newer.location);
+
+  await expect(rateIn(await openLedger(newer.location))).rejects.toThrow(/judge\.mused.*Upgrade/);
 });

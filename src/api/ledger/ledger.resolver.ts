@@ -1,7 +1,8 @@
 import { Args, Float, Int, Mutation, ObjectType, Query, registerEnumType, Resolver } from '@nestjs/graphql';
 import { type Role, ROLES } from '../../../events/roles';
 import type { Grant } from '../../../projections/tokens/tokens.fold';
-import { appendLines, type AppendReport, type LineNote } from '../../ledger/append-lines';
+import { appendLines, type AppendReport } from '../../ledger/append-lines';
+import type { LineNote } from '../../ledger/check-lines';
 import { Ledger } from '../../ledger/ledger';
 import { type LogSize, rebuild } from '../../ledger/rebuild';
 import { issueToken, listTokens, revokeToken } from '../../ledger/tokens';

@@ -72,9 +72,9 @@ export class Admission {
       if (error instanceof LedgerError || error instanceof BusyError) throw error;
       throw new LedgerError('malformed', `The body is not whole${isGzip ? ' gzip data' : ''}: ${messageOf(error)}.`);
     }
-    // Fastify checks Content-Length against what it reads.
-    delete request.headers['content-length'];
-    request.headers['transfer-encoding'] = 'chunked';
+    // From here on it is a body of known length.
+    request.headers['content-length'] = String(bytes);
+    delete request.headers['transfer-encoding'];
     return Readable.from(parts, { objectMode: false });
   }
 

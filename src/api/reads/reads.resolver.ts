@@ -1,4 +1,5 @@
 import { Args, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
+import { withoutNulls } from '../../../events/json';
 import type { Comparison } from '../../../projections/read/compare';
 import type { QuestionRate, Rate } from '../../../projections/read/rate';
 import { type Attempt, type AuditedItem, auditItems, type Completion, completionsOf } from '../../ledger/audit';
@@ -7,7 +8,7 @@ import { type Page, pageOfList, pageOfViews } from '../../ledger/page';
 import type { View } from '../../ledger/read-models';
 import { compareReads, questionPage, readView, scoredRead } from '../../ledger/reads';
 import { type Caller, CurrentCaller, Needs } from '../access';
-import { PageArgs, SearchArgs, withoutNulls } from '../fields';
+import { PageArgs, SearchArgs } from '../fields';
 import { watch } from '../watch';
 import { ComparisonType, QuestionRatePage, RateType } from './rate.types';
 import {

@@ -1,0 +1,48 @@
+import { checkEvent, eventTooLarge } from '../../events/check';
+import { isLedgerError, LedgerError, messageOf } from '../../events/errors';
+import { type Json, parseJson } from '../../events/json';
+import { maskSecrets } from '../../events/secrets';
+import { type Block, type Line, linesIn } from '../lines';
+import type { Submission } from './chunk-draft';
+
+export interface LineNote {
+  line: number;
+  code: string;
+  message: string;
+}
+
+/** Turns a line's JSON into what is stored. */
+export type Accept = (value: Json) => Submission;
+
+export interface CheckedLines {
+  submissions: Submission[];
+  /** The line of each submission. */
+  lines: number[];
+  refused: LineNote[];
+}
+
+export function checkLines(block: Block, accept: Accept = (value) => checkEvent(value, false)): CheckedLines {
+  const checked: CheckedLines = { submissions: [], lines: [], refused: [] };
+  for (const line of linesIn(block)) {
+    try {
+      checked.submissions.push(accept(valueOf(line)));
+      checked.lines.push(line.number);
+    } catch (error) {
+      if (!isLedgerError(error)) throw error;
+      checked.refused.push({ line: line.number, code: error.code, message: maskSecrets(error.message) });
+    }
+  }
+  return checked;
+}
+
+export function valueOf({ text, fault }: Line): Json {
+  if (fault === 'too_long') throw eventTooLarge();
+  if (fault) throw new LedgerError('malformed', 'The line is not UTF-8 text. Save the file as UTF-8.');
+  try {
+    return parseJson(text);
+  } catch (error) {
+    // V8 quotes the text around the fault, which could be part of a key.
+    const cause = messageOf(error).replace(/, (\.\.\.)?".*/s, '');
+    throw new LedgerError('malformed', `The line is not one whole JSON value: ${cause}.`);
+  }
+}

@@ -1,0 +1,77 @@
+import fc from 'fast-check';
+import { appendLines } from '../../src/ledger/append-lines';
+import { checkLines } from '../../src/ledger/check-lines';
+import { checkOffer, unpackLines } from '../../src/ledger/check.worker';
+import { verify } from '../../src/ledger/verify';
+import { blocksOf, linesIn } from '../../src/lines';
+import { jsonLines, opened, openLedger, readOf, replied } from '../support/ledgers';
+import { rateIn } from '../support/rates';
+
+const LONGEST = 12;
+
+it('finds the same numbered lines however the bytes arrive and wherever blocks are cut', async () => {
+  const text = fc.string({ unit: fc.constantFrom('a', 'é', '茶', ' ', '\r', '\n'), maxLength: 80, size: 'max' });
+  const sizes = fc.infiniteStream(fc.integer({ min: 0, max: 30 }));
+  await fc.assert(
+    fc.asyncProperty(text, sizes, fc.integer({ min: 1, max: 40 }), async (whole, packetSizes, blockBytes) => {
+      const [bytes, packets] = [Buffer.from(whole), []];
+      for (let start = 0; start < bytes.length;)
+        packets.push(bytes.subarray(start, (start += packetSizes.next().value)));
+
+      const found = [];
+      for await (const block of blocksOf(packets, LONGEST, blockBytes)) found.push(...linesIn(block));
+
+      const expected = whole.split('\n').flatMap((line, index) => {
+        if (Buffer.byteLength(line) > LONGEST) return [{ number: index + 1, text: '', fault: 'too_long' }];
+        return line.trim() === '' ? [] : [{ number: index + 1, text: line.trim() }];
+      });
+      expect(found).toStrictEqual(expected);
+    }),
+    { seed: 21, numRuns: 1000 },
+  );
+});
+
+it('gives the same submissions from another thread as from this one, and only to the first that takes them', () => {
+  const event = fc
+    .tuple(fc.constantFrom('a', 'b', ''), fc.string({ unit: 'binary' }), fc.jsonValue({ stringUnit: 'grapheme-ascii' }))
+    .map(([read, text, meta]) => replied(read, 'item', 0, text, { meta }));
+  const plain = ({ submissions, ...rest }) => ({
+    ...rest,
+    submissions: submissions.map(({ event, json, stream, checksum }) => ({ event, json, stream, checksum })),
+  });
+  fc.assert(
+    fc.property(fc.array(event), (events) => {
+      const block = { firstLine: 7, bytes: Buffer.from(jsonLines(events)) };
+      const offer = { block, taken: new Int32Array(new SharedArrayBuffer(4)) };
+
+      expect(plain(unpackLines(structuredClone(checkOffer(offer))))).toEqual(plain(checkLines(block)));
+      expect(checkOffer(offer)).toBeNull();
+    }),
+    { seed: 22, numRuns: 100 },
+  );
+});
+
+it('keeps order, line numbers, duplicates and conflicts in input that is large enough to be shared between threads', async () => {
+  const ledger = await openLedger();
+  const padded = (event) => ({ ...event, meta: 'x'.repeat(300) });
+  for (const read of ['first', 'second', 'third']) {
+    const events = readOf(read, 5000, 15_000, 20_000).map(padded);
+    // A second attempt that came before its first would be the one to count.
+    const later = events.slice(1, 2001).map((event) => ({ ...event, text: '0' }));
+    const lines = [...events, ...later].map((event) => JSON.stringify(event));
+    lines.splice(9000, 0, '{"torn', lines[5], JSON.stringify(opened(read, 2)));
+
+    const report = await appendLines(ledger, [Buffer.from(lines.join('\n'))], { sender: 'test' });
+
+    expect(report).toMatchObject({
+      appended: 22_001,
+      duplicates: 1,
+      refused: [
+        { line: 9001, code: 'malformed' },
+        { line: 9003, code: 'conflict' },
+      ],
+    });
+    expect(await rateIn(ledger, read)).toMatchObject({ k: 5000, n: 15_000, draws: { surplus: 2000 } });
+  }
+  expect(await verify(ledger)).toMatchObject({ ok: true, events: 3 * 22_001 });
+});
