@@ -27,7 +27,7 @@ export async function submit(ledger: Ledger, submissions: Submission[], sender: 
       made.forEach((decision, position) => (decisions[indexes[position]!] = decision));
     }),
   );
-  ledger.refreshSoon();
+  await ledger.projector.keepUpWith(byStream.keys());
   return decisions;
 }
 
@@ -60,7 +60,7 @@ export async function decide<Kind extends StreamKind>(
     choose: ({ state }) => (chosen = choose(state as StateOf<Kind>)).map((event) => checkEvent(event, true)),
   });
   countDecisions(decisions);
-  ledger.refreshSoon();
+  await ledger.projector.keepUpWith([streamName(kind, id)]);
   return chosen;
 }
 

@@ -27,11 +27,9 @@ const PLURALS: Partial<Record<StreamKind, string>> = { study: 'studies' };
 export class Ledger {
   readonly streams: StreamCache;
   readonly records: RecordReader;
-  private readonly projector: Projector;
+  readonly projector: Projector;
   private writer?: Promise<Writer>;
   private readonly threads: Partial<Record<Pool, Promise<Piscina>>> = {};
-  private refreshTimer?: NodeJS.Timeout;
-  private refreshDelayMs = 250;
   private closing?: Promise<void>;
 
   private constructor(
@@ -97,32 +95,16 @@ export class Ledger {
     return (this.threads[pool] ??= import('./threads').then(({ startThreads }) => startThreads(pool)));
   }
 
-  /** Projects new events while their streams are still cached, at a pace that leaves most of the time to appends. */
-  refreshSoon(): void {
-    if (this.closing) return;
-    this.refreshTimer ??= setTimeout(() => {
-      const started = performance.now();
-      // A failure is not lost: the next query meets it too, and has someone to tell.
-      void this.projector
-        .refresh()
-        .catch(() => undefined)
-        .then(() => {
-          this.refreshDelayMs = Math.max(250, 10 * (performance.now() - started));
-          this.refreshTimer = undefined;
-        });
-    }, this.refreshDelayMs).unref();
-  }
-
   close(): Promise<void> {
     return (this.closing ??= this.shutDown());
   }
 
   private async shutDown(): Promise<void> {
-    clearTimeout(this.refreshTimer);
+    this.projector.stop();
     if (this.writer) {
       await (await this.writer).idle();
-      // Only to spare the next command the work, so an unreachable log is no reason to fail.
-      await this.projector.refresh().catch(() => undefined);
+      // Only to spare the next command the work.
+      await this.projector.refreshQuietly();
     }
     for (const threads of Object.values(this.threads)) await (await threads).destroy();
     this.readModels.close();

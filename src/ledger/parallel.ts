@@ -11,8 +11,9 @@ export type Progress = (done: number, total: number) => void;
 
 /** Fewer events than this are folded before a thread could start. */
 const EVENTS_WORTH_THREADS = 100_000;
+/** An empty stream costs as much as this many events. */
+const EVENTS_LIKE_A_STREAM = 50;
 const EVENTS_A_BATCH = 20_000;
-const STREAMS_A_BATCH = 500;
 
 /**
  * Runs a task on each of some streams, on every core if there is enough to do, and yields the results in order.
@@ -26,7 +27,7 @@ export async function* runTasks<Name extends keyof Tasks, Stream extends StreamT
   progress?: Progress,
 ): AsyncGenerator<ResultOf<Name>[]> {
   const total = eventsIn(streams);
-  const pool = total < EVENTS_WORTH_THREADS ? undefined : await ledger.openThreads('task');
+  const pool = total + EVENTS_LIKE_A_STREAM * streams.length < EVENTS_WORTH_THREADS ? undefined : await ledger.openThreads('task');
   const start = (batch: Stream[]): Promise<unknown[]> => {
     const work = { name, tasks: batch.map(prepare) };
     const running = pool ? pool.run({ ...work, location: ledger.location }) : runBatch(ledger.log, work);
@@ -53,12 +54,12 @@ function batchesOf<Stream extends StreamTask>(streams: Stream[]): Stream[][] {
   const batches: Stream[][] = [];
   let events = Infinity;
   for (const stream of streams) {
-    if (events >= EVENTS_A_BATCH || batches.at(-1)!.length >= STREAMS_A_BATCH) {
+    if (events >= EVENTS_A_BATCH) {
       batches.push([]);
       events = 0;
     }
     batches.at(-1)!.push(stream);
-    events += stream.revision;
+    events += EVENTS_LIKE_A_STREAM + stream.revision;
   }
   return batches;
 }

@@ -12,9 +12,20 @@ const ENTRIES_A_COMMIT = 500;
 /** A shorter stream folds from the log in about the time that a snapshot takes to load. */
 const EVENTS_BETWEEN_SNAPSHOTS = 5000;
 
+const SHORTEST_PAUSE_MS = 250;
+
+/** Well within what the stream cache holds, since a stream that has left it must be folded again. */
+const MOST_STREAMS_BEHIND = 2000;
+
 /** Keeps the read models up with the log. */
 export class Projector {
   private readonly catchUp = coalesce(() => this.followToHead());
+
+  /** Written by this process since it last caught up of its own accord. */
+  private readonly written = new Set<string>();
+  private timer?: NodeJS.Timeout;
+  private pauseMs = SHORTEST_PAUSE_MS;
+  private isStopped = false;
 
   constructor(
     private readonly log: EventLog,
@@ -25,6 +36,30 @@ export class Projector {
   /** Resolves once the read models hold all that the log had acknowledged, to any process, before the call. */
   refresh(): Promise<void> {
     return this.catchUp('');
+  }
+
+  /** Projects new events while their streams are still cached, at a pace that leaves most of the time to appends. */
+  async keepUpWith(streams: Iterable<string>): Promise<void> {
+    if (this.isStopped) return;
+    for (const stream of streams) this.written.add(stream);
+    if (this.written.size >= MOST_STREAMS_BEHIND) return this.refreshQuietly();
+    this.timer ??= setTimeout(async () => {
+      const started = performance.now();
+      await this.refreshQuietly();
+      this.pauseMs = Math.max(SHORTEST_PAUSE_MS, 10 * (performance.now() - started));
+      this.timer = undefined;
+    }, this.pauseMs).unref();
+  }
+
+  /** A failure is not lost: the next query meets it too, and has someone to tell. */
+  async refreshQuietly(): Promise<void> {
+    this.written.clear();
+    await this.refresh().catch(() => undefined);
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    clearTimeout(this.timer);
   }
 
   /** Read models that were folded from some other log, as after a restore from backup, are emptied. */
