@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../events/json';
+import { STATUS_OF_TYPE } from '../judge/providers/error-types';
 
 interface Block {
   type?: string;
@@ -59,20 +60,6 @@ export interface Failure {
   status?: number;
 }
 
-/** A batch gives an error's type in place of the status that goes with it. */
-const STATUS_OF_TYPE = new Map([
-  ['invalid_request_error', 400],
-  ['authentication_error', 401],
-  ['billing_error', 402],
-  ['permission_error', 403],
-  ['not_found_error', 404],
-  ['request_too_large', 413],
-  ['rate_limit_error', 429],
-  ['api_error', 500],
-  ['timeout_error', 504],
-  ['overloaded_error', 529],
-]);
-
 function failureOf(error: ApiError | string, httpStatus?: number): Failure {
   const { type, code, message } = typeof error === 'string' ? ({ message: error } as ApiError) : (error.error ?? error);
   const status = [httpStatus, code].find(
@@ -80,7 +67,7 @@ function failureOf(error: ApiError | string, httpStatus?: number): Failure {
   );
   return {
     message: [type ?? code, message].filter(Boolean).join(': ') || JSON.stringify(error),
-    status: status ?? STATUS_OF_TYPE.get(type!),
+    status: status ?? STATUS_OF_TYPE.get(type),
   };
 }
 

@@ -2,6 +2,7 @@ import { sha256 } from '../../events/json';
 import { LIMITS } from '../../events/limits';
 import type { AttemptEvent, JudgeFailed, JudgeImported, JudgeReplied } from '../../events/read.events';
 import { counted } from '../../projections/finding';
+import { naturalOrder } from './natural-order';
 import type { ImportOptions } from './options';
 import type { Entry, PlannedRead, Prepared } from './prepared';
 import { ScaleSurvey } from './scale-survey';
@@ -169,7 +170,7 @@ const readId = (base: string, split: string | undefined): string =>
 
 /** Draws that count from 0 or 1 keep their numbers. Any other names, such as seeds, are numbered in order. */
 function numberDraws(names: Set<string>): { numbers: Map<string, number>; description: string } {
-  const sorted = [...names].sort(new Intl.Collator('en', { numeric: true }).compare);
+  const sorted = [...names].sort(naturalOrder);
   const [first] = sorted.map(Number);
   const counts = first! <= 1 && sorted.every((name, index) => /^\d+$/.test(name) && Number(name) === first! + index);
   return {

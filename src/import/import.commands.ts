@@ -3,16 +3,14 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { action, failIf, type GlobalOptions, note, show } from '../cli/action';
 import { wholeNumber } from '../cli/arguments';
 import { policyChangeOf, type PolicyOptions, withPolicyOptions } from '../cli/policy-options';
+import { type SubjectFlags, subjectOf } from '../cli/subject-options';
 import type { ImportOptions } from './options';
 
-interface Flags extends Omit<ImportOptions, 'policy' | 'subject' | 'judgeModel'>, PolicyOptions, GlobalOptions {
+interface Flags
+  extends Omit<ImportOptions, 'policy' | 'subject' | 'judgeModel'>, PolicyOptions, SubjectFlags, GlobalOptions {
   dryRun?: boolean;
   rubricFor?: [string, string][];
   model?: string;
-  baseModel?: string;
-  step?: number;
-  tier?: number;
-  context?: string;
 }
 
 function rubricPairs(text: string, earlier: [string, string][] = []): [string, string][] {
@@ -72,8 +70,6 @@ export function addImportCommands(program: Command): void {
 
 async function optionsOf(flags: Flags): Promise<ImportOptions> {
   const { readRubric } = await import('../study/rubrics');
-  const { run, baseModel: model, step, tier, context } = flags;
-  const subject = Object.entries({ run, model, step, tier, context }).filter(([, value]) => value !== undefined);
   return {
     ...flags,
     judgeModel: flags.model,
@@ -82,7 +78,7 @@ async function optionsOf(flags: Flags): Promise<ImportOptions> {
       (flags.rubricFor ?? []).map(async ([part, file]): Promise<[string, string]> => [part, await readRubric(file)]),
     ),
     policy: await policyChangeOf(flags),
-    subject: subject.length > 0 ? Object.fromEntries(subject) : undefined,
+    subject: subjectOf(flags),
   };
 }
 

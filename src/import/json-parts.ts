@@ -89,7 +89,7 @@ export async function* partsOf(file: SourceFile, opens: (name: string) => boolea
   if (!ended) throw faultIn(file, 'it ends in the middle of its JSON, so it was cut short. Copy it again.');
 }
 
-export const recordTooLarge = (file: SourceFile, place: string): Error =>
+const recordTooLarge = (file: SourceFile, place: string): Error =>
   faultIn(file, `one record is over the limit of ${LARGEST_RECORD_BYTES / MEBIBYTE} MiB.`, place);
 
 export async function documentOf<Document>(file: SourceFile): Promise<Document> {

@@ -2,6 +2,7 @@ import type { ReadSummary } from '../../projections/read/read.summary';
 import type { Evidence } from '../../projections/study/evidence';
 import type { StudyVerdict } from '../../projections/study/verdict';
 import { describePolicy } from '../cli/read.text';
+import { words } from '../cli/text';
 import { citedRate, citing, escaped, NOTHING, section, table } from './markdown';
 
 /** The reads that the report's figures come from. */
@@ -32,9 +33,7 @@ export function instrumentHealth(verdict: StudyVerdict, evidence: Evidence): str
     const count = (path: string): string => cite(path, 'count');
     const missing = [
       ...(read.rate.draws.pending > 0 ? [`${count('draws.pending')} pending`] : []),
-      ...Object.keys(read.rate.drops.byClass).map(
-        (name) => `${count(`drops.byClass.${name}`)} ${name.replaceAll('_', ' ')}`,
-      ),
+      ...Object.keys(read.rate.drops.byClass).map((name) => `${count(`drops.byClass.${name}`)} ${words(name)}`),
     ];
     return [
       escaped(read.id),

@@ -3,7 +3,7 @@ import type { SealSummary } from '../../projections/seal/seal.fold';
 import { blocks } from '../../projections/study/concern';
 import type { Evidence } from '../../projections/study/evidence';
 import type { CellVerdict, StudyVerdict } from '../../projections/study/verdict';
-import { interval, paragraphs } from '../cli/text';
+import { interval, paragraphs, words } from '../cli/text';
 import { forestPlot, ladderPlot, yieldPlot } from './figures';
 import { findings, instrumentHealth } from './health.markdown';
 import { type Cite, citedRate, citing, escaped, heading, NOTHING, section, table } from './markdown';
@@ -69,7 +69,7 @@ function verdicts(verdict: StudyVerdict): string | false {
     const margins = cell.margins.map(
       ({ name }, index) => `${escaped(name)} ${cite(`margins.${index}.value`, 'signed')}`,
     );
-    const timing = cell.plan.replaceAll('_', ' ');
+    const timing = words(cell.plan);
     return [
       escaped(cell.cell),
       label.filter(Boolean).join(', ') || NOTHING,

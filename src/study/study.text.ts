@@ -14,6 +14,7 @@ import {
   decimal,
   ESTIMATE_HEADINGS,
   estimateCells,
+  factList,
   findingLines,
   fraction,
   interval,
@@ -31,21 +32,18 @@ export function describeYield(result: Yield, candidates?: FatedCandidate[]): str
     result;
   return paragraphs(
     `${read}: kept ${kept} of ${requested}, ${decimal(keptFraction)} (95% Wilson ${interval(wilson95)})`,
-    table(
-      [],
+    factList(
+      ['floor', `${floor}, ${floorMet ? 'met' : 'missed'} by the first tranche`],
+      ['with top-up', keptWithTopUp],
+      ['trainable', trainable ? 'yes' : 'no'],
       [
-        ['floor', `${floor}, ${floorMet ? 'met' : 'missed'} by the first tranche`],
-        ['with top-up', keptWithTopUp],
-        ['trainable', trainable ? 'yes' : 'no'],
-        [
-          'fates',
-          Object.entries(fates)
-            .filter(([, count]) => count > 0)
-            .map(([fate, count]) => `${count} ${fate}`)
-            .join(', '),
-        ],
-        ['judge drops', describeDrops(result.judged.drops)],
+        'fates',
+        Object.entries(fates)
+          .filter(([, count]) => count > 0)
+          .map(([fate, count]) => `${count} ${fate}`)
+          .join(', '),
       ],
+      ['judge drops', describeDrops(result.judged.drops)],
     ),
     panel &&
       table(
@@ -217,13 +215,10 @@ export function describeAgreement({ before, after, items, agreement, rankCorrela
       ['read', ...RATE_HEADINGS],
       [before, after].map((rate) => [rate.read, ...rateCells(rate)]),
     ),
-    table(
-      [],
-      [
-        ['agreement', `${decimal(agreement)} over the ${counted(items, 'item')} that both scored`],
-        ['fire in one only', `${flipped.length - onlySecond} in ${before.read}, ${onlySecond} in ${after.read}`],
-        ['rank correlation', decimal(rankCorrelation)],
-      ],
+    factList(
+      ['agreement', `${decimal(agreement)} over the ${counted(items, 'item')} that both scored`],
+      ['fire in one only', `${flipped.length - onlySecond} in ${before.read}, ${onlySecond} in ${after.read}`],
+      ['rank correlation', decimal(rankCorrelation)],
     ),
     flipped.length > 0 &&
       table(

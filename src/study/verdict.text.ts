@@ -11,6 +11,8 @@ import {
   decimal,
   ESTIMATE_HEADINGS,
   estimateCells,
+  type Fact,
+  factList,
   findingLines,
   fraction,
   interval,
@@ -110,7 +112,7 @@ const describeConcerns = (concerns: Concern[]): string =>
     .join('\n');
 
 function describeContrasts({ pairs, matched, matchedExcluding, all }: RegimeContrast): string {
-  const row = (name: string, contrast: MeanContrast | null): Cell[] => [
+  const row = (name: string, contrast: MeanContrast | null): Fact => [
     name,
     contrast &&
       `${signed(contrast.mean)} (${interval(contrast.interval, signed)}) over ${counted(contrast.pairs, 'pair')}`,
@@ -128,10 +130,7 @@ function describeContrasts({ pairs, matched, matchedExcluding, all }: RegimeCont
         signed(pair.leakage),
       ]),
     ),
-    table(
-      [],
-      [row('leakage, matched', matched), row('matched, excluding', matchedExcluding), row('leakage, all', all)],
-    ),
+    factList(row('leakage, matched', matched), row('matched, excluding', matchedExcluding), row('leakage, all', all)),
   ].join('\n');
 }
 

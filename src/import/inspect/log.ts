@@ -1,6 +1,7 @@
 import { isJsonObject, type Json, type JsonObject, parseJson } from '../../../events/json';
 import type { Content } from '../batch-result';
 import { partsOf } from '../json-parts';
+import { naturalOrder } from '../natural-order';
 import { faultIn, type SourceFile } from '../source-file';
 import { openZip, type Zip } from './zip';
 
@@ -112,7 +113,7 @@ export const readZipLog: ReadLog = async function* (file) {
     }
     const header = asHeader(file, await jsonIn(file, zip, headerName));
     const names = zip.names.filter((name) => /^samples\/.*\.json$/s.test(name));
-    for (const name of names.sort(new Intl.Collator('en', { numeric: true }).compare)) {
+    for (const name of names.sort(naturalOrder)) {
       yield asSample(file, await jsonIn(file, zip, name), name);
     }
     return header;

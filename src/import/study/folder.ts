@@ -1,5 +1,6 @@
 import { isLedgerError } from '../../../events/errors';
 import type { Importer } from '../importer';
+import { naturalOrder } from '../natural-order';
 import type { ImportOptions } from '../options';
 import type { Prepared } from '../prepared';
 import { Question } from '../question';
@@ -19,8 +20,7 @@ export class StudyFolder {
     private readonly files: FolderFile[],
     private readonly progress?: (done: number, total: number) => void,
   ) {
-    const inOrder = new Intl.Collator('en', { numeric: true }).compare;
-    for (const file of files.toSorted((a, b) => inOrder(a.path, b.path))) {
+    for (const file of files.toSorted((a, b) => naturalOrder(a.path, b.path))) {
       const kind = kindOfFile(file.path);
       this.byKind
         .set(kind, this.byKind.get(kind) ?? [])
@@ -28,7 +28,7 @@ export class StudyFolder {
         .push(file);
       if (kind !== 'completions') continue;
       const { run, round } = samplingOf(file.path);
-      this.rounds.set(run, [...new Set([...(this.rounds.get(run) ?? []), round])].sort(inOrder));
+      this.rounds.set(run, [...new Set([...(this.rounds.get(run) ?? []), round])].sort(naturalOrder));
     }
   }
 

@@ -80,7 +80,7 @@ export function ItemEvidence({ read, item, asOf, draw }: ItemEvidenceProps): Rea
   );
 }
 
-export function CompletionTexts({ of: { prompt, text, failure } }: { of: Completion }): ReactNode {
+function CompletionTexts({ of: { prompt, text, failure } }: { of: Completion }): ReactNode {
   return Object.entries({ Prompt: prompt, Completion: text, 'Generation failed': failure }).map(
     ([name, value]) =>
       value !== null && (
