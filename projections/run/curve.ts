@@ -22,9 +22,9 @@ export function lastStandingSteps(launches: Launch[]): number[] {
   let limit = Infinity;
   for (const position of launchOrder(launches).reverse()) {
     lastStanding[position] = limit;
-    const { started, firstStep, trained } = launches[position]!;
+    const { started, firstStep, trained, didMore } = launches[position]!;
     // A job that only evaluates old checkpoints logs their steps too, and redoes none.
-    if (!started && !trained) continue;
+    if (started ? started.resumedFrom === undefined && !didMore : !trained) continue;
     limit = Math.min(limit, started?.resumedFrom ?? (firstStep ?? Infinity) - 1);
   }
   return lastStanding;

@@ -11,6 +11,8 @@ export interface Launch {
   firstStep?: number;
   /** It logged a training loss. */
   trained?: boolean;
+  /** Some row of it is not an evaluation's. */
+  didMore?: boolean;
 }
 
 /** One entry per step event, in log order. The metrics themselves stay in the log. */
@@ -63,6 +65,7 @@ function evolve(state: RunState, event: EventOf<'run'>, { revision }: Stamp): vo
       launch.firstStep = Math.min(launch.firstStep ?? Infinity, event.step);
       const loss = lossOf(event.metrics);
       launch.trained ||= loss !== null;
+      launch.didMore ||= loss !== null || !Object.keys(event.metrics).some((name) => name.startsWith('eval'));
       state.steps.revision.push(revision);
       state.steps.launch.push(position);
       state.steps.step.push(event.step);

@@ -141,5 +141,6 @@ export function openerFor(
   }
   if (isRun && state.steps.step.some((step) => step > lastStep))
     refuse(`with steps beyond this file's last, ${lastStep}`);
+  if (isRun && state.checkpoints.length > 0) refuse('with checkpoints, which this file would supersede');
   return isRun || !state.opened ? [{ ...opener, meta: originOf(file) }] : [];
 }

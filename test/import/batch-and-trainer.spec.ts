@@ -1,6 +1,6 @@
 import { completionsOf } from '../../src/ledger/audit';
 import { cliJson } from '../support/cli';
-import { jsonLines, openLedger } from '../support/ledgers';
+import { jsonLines, openLedger, send } from '../support/ledgers';
 import { scratchFile } from '../support/scratch';
 import { folderWith, imported, importInto, policy, refusalOf } from './imports';
 
@@ -136,6 +136,15 @@ it('imports a trainer’s state as a run, which a later state extends and an ear
     curve: [{ step: 1 }, { step: 2 }, { step: 3, metrics: { loss: 'NaN' } }],
     diverged: true,
   });
+});
+
+it("refuses a Trainer's state that would supersede the checkpoints of a run", async () => {
+  const ledger = await openLedger();
+  await send(ledger, [{ type: 'checkpoint.saved', run: 'tea', step: 1, sha256: 'weights' }]);
+  const file = scratchFile('state.json', JSON.stringify({ global_step: 1, log_history: [{ step: 1, loss: 2 }] }));
+
+  await expect(importInto(ledger, file, { run: 'tea' })).rejects.toThrow('with checkpoints');
+  expect((await ledger.view('run', 'tea')).checkpoints).toHaveLength(1);
 });
 
 it('refuses a threshold for a file that holds no scores', async () => {
