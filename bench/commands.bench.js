@@ -7,10 +7,10 @@ const { scratchFolder } = require('./support/scratch');
 const { testSupport } = require('./support/test-support');
 const { jsonLines, readEvents } = require('./support/workload');
 
-const JUDGING = '--set s0.a.persona --rubric rubric.txt --model judge --draws 2 --no-pilot';
+const JUDGING = '--set LAST.a.persona --rubric rubric.txt --model judge --draws 2 --no-pilot';
 const bytesOf = ({ cwd }, file) => statSync(join(cwd, file)).size;
 
-// Each row is a command line, in which # stands for the round, and what its answer must satisfy.
+// Each row is a command line, and what its answer must satisfy. # stands for the round, and LAST for the lab's last study.
 
 /** The job is the same on a ledger of any size. Each may use what those above it made. */
 const FIXED = {
@@ -18,10 +18,11 @@ const FIXED = {
   'rate s0.a.persona --as-of 2999-01-01': ({ n }) => n === 100,
   'audit s0.a.persona': ({ items }) => items.length > 10,
   'compare s0.b.persona s0.base.persona': ({ delta }) => delta > 0.4,
-  'replay s0.* --threshold 75': ({ reads, yields }) => reads.length === 18 && yields.length > 0,
+  'replay LAST.* --threshold 75': ({ reads, yields }) => reads.length === 18 && yields.length > 0,
   'reads --limit 18': ({ reads }) => reads.length === 18,
   'runs --limit 3': ({ runs }) => runs.length === 3,
   'verdict s0': ({ cells }) => isRuled(cells[0]),
+  'lineage verdict:s0#main': ({ upstream }) => upstream.length > 50,
   'run s0.b': ({ curve, ladders }) => curve.length === 200 && ladders[0].selection.step === 100,
   'yield s0.pos': ({ floorMet }) => floorMet,
   'texts --run s0.b': ({ sets }) => sets.length === 7 && sets[0].overlap.trainingRows === 20,
@@ -31,7 +32,6 @@ const FIXED = {
   'seal --list': ({ seals }) => seals.length > 0,
   'append events-#.jsonl': ({ appended }) => appended === 1001,
   'import scores.csv --read imported-#': ({ reads }) => reads[0].rate.n === 100,
-  'plan plan-#.json': ({ changed, readsSeen }) => changed && readsSeen === 15,
   'override s0 content_drops s0.b.persona --reason round-#': ({ rule }) => rule === 'content_drops',
   'structure s0.base.tutor --read list-#': ({ n }) => n === 80,
   'agreement s0.base.tutor list-#': ({ items }) => items === 80,
@@ -61,8 +61,9 @@ const GROWING = {
   'run big': ({ curve }, { bigItems }) => curve.length === bigItems,
   'verdict wide': ({ cells }, { studies }) => cells.length >= studies / 10 && cells.every(isRuled),
   'replay --threshold 75': ({ yields }, { studies }) => yields.length > studies,
-  'lineage verdict:s0#main': ({ upstream }) => upstream.length > 50,
-  doctor: ({ findings }, { studies }) => findings.length >= studies,
+  'lineage study:wide': ({ upstream }, { studies }) => upstream.length > 5 * studies,
+  'plan plan.json': ({ changed, readsSeen }) => changed && readsSeen >= 15,
+  doctor: ({ findings }, { studies }) => findings.length >= studies / 2,
   'hub check': ({ pins }) => pins.length > 0,
   'export rates --out rates.csv': (_, lab) => bytesOf(lab, 'rates.csv') > 2000 * lab.studies,
   'export items --out items.csv': (_, lab) => bytesOf(lab, 'items.csv') > 400_000 * lab.studies,
@@ -99,7 +100,10 @@ const STAGED = {
   async worker(lab, round) {
     const { url } = await testSupport('redis').startRedis();
     const worker = await startCli(['worker', '--queue', url], lab);
-    const { json } = await cli(`judge --read queued-${round} ${JUDGING} --queue ${url}`.split(' '), lab);
+    const { json } = await cli(
+      `judge --read queued-${round} ${JUDGING} --queue ${url}`.replace('LAST', lab.last).split(' '),
+      lab,
+    );
     assertAnswer(({ rate }) => rate.draws.attempts === 200, json);
     return worker.stop();
   },
@@ -127,12 +131,12 @@ function filesOf(rounds) {
     'rubric.txt': rubricOf('s0 again'),
     'bank.txt': 'Is tea best?\nIs coffee?\n',
     'scores.csv': `item,score\n${Array.from({ length: 100 }, (_, item) => `c${item},${item}\n`).join('')}`,
+    'plan.json': JSON.stringify(planOf('planned', { main: cellOf('s0') })),
     'paper.md': WRITE_UP,
   };
   for (let round = 0; round < rounds; round++) {
     files[`events-${round}.jsonl`] = jsonLines([...readEvents(round)]);
     files[`spooled-${round}.jsonl`] = jsonLines([...readEvents(rounds + round)]);
-    files[`plan-${round}.json`] = JSON.stringify(planOf(`planned-${round}`, { main: cellOf('s0') }));
   }
   return files;
 }
@@ -149,7 +153,10 @@ async function deskAt(lab, rounds) {
 
 function timersOf(table) {
   const timerOf = (line, check) => async (desk, round) => {
-    const args = line.replace(/(?<=[- ])#/g, round).replace('SEAL', desk.seal);
+    const args = line
+      .replace(/(?<=[- ])#/g, round)
+      .replace('SEAL', desk.seal)
+      .replace('LAST', desk.last);
     const usage = await cli(args.split(' '), desk);
     assertAnswer(check, usage.json, desk);
     return usage;

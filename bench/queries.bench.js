@@ -39,11 +39,12 @@ const FIXED = {
   studies: ['(first: 1) { nodes { plans { plan } } }', ({ nodes }) => nodes[0].plans.length === 1],
   seals: ['{ totalCount nodes { id } }', isPage],
   compare: ['(a: "s0.b.persona", b: "s0.base.persona") { delta paired { p } }', ({ delta }) => delta > 0.4],
-  replay: [`(reads: ["s0.*"], threshold: 75) { ${REPLAY} }`, ({ impact }) => impact.yields.length > 0],
+  replay: [`(reads: ["LAST.*"], threshold: 75) { ${REPLAY} }`, ({ impact }) => impact.yields.length > 0],
   verdict: [`(study: "s0") { ${CELLS} }`, ({ cells }) => isRuled(cells[0])],
   yield: ['(read: "s0.pos") { floorMet questions { k } }', ({ floorMet }) => floorMet],
   candidates: ['(read: "s0.pos") { totalCount nodes { fate } }', isPage],
   textAudit: ['(set: "s0.b.persona") { overlap { trainingRows } }', ({ overlap }) => overlap.trainingRows === 20],
+  lineage: ['(ref: "verdict:s0#main") { upstream { ref } edges { to } }', ({ upstream }) => upstream.length > 50],
   check: [`(markdown: ${JSON.stringify(WRITE_UP)}) { ok }`, ({ ok }) => ok],
   closePlan: ['(read: "s0.a.persona", reask: true) { calls }', ({ calls }) => calls > 0],
   rejudgePlan: ['(reads: ["s0.a.*"], model: "other") { calls }', ({ calls }) => calls > 2000],
@@ -73,7 +74,10 @@ const GROWING = {
     `(policy: { range: [0, 90] }) { ${REPLAY} }`,
     ({ reads }, lab) => reads.length > 18 * lab.studies,
   ],
-  lineage: ['(ref: "verdict:s0#main") { upstream { ref } edges { to } }', ({ upstream }) => upstream.length > 50],
+  'lineage, wide': [
+    '(ref: "study:wide") { upstream { ref } }',
+    ({ upstream }, lab) => upstream.length > 5 * lab.studies,
+  ],
   doctor: ['{ totalCount nodes { subject code remedy } }', isPage],
   report: ['(study: "s0", seal: "SEAL", html: true)', (html) => html.includes('<img')],
   verify: ['{ ok events }', isVerified],
@@ -110,7 +114,7 @@ function timersOf(table, askings, env) {
   const timerOf = (root, selection, check) => async (lab) => {
     const server = await serve(lab.ledger, env);
     const job = root.startsWith('job') && (await finishedJob(server));
-    const query = `{ ${root} ${selection.replace('SEAL', lab.seal).replace('JOB', job)} }`;
+    const query = `{ ${root} ${selection.replace('SEAL', lab.seal).replace('LAST', lab.last).replace('JOB', job)} }`;
     const ask = () => timed(() => server.graphql(query));
     await server.graphql('{ me { role } }');
     const first = ask();

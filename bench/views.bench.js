@@ -18,8 +18,9 @@ const FIXED = {
   'run?id=s0.b': 'a[href*="s0.b.100"]',
   'read?id=s0.a.persona': '.cell',
   'set?id=s0.a.persona': 'a[href*="q0-c0"]',
+  'lineage?ref=verdict:s0%23main': 'a[href*="s0.b"]',
   'compare?a=s0.b.persona&b=s0.base.persona': 'svg',
-  'replay?reads=s0.*&threshold=75': 'a[href*="s0.pos"]',
+  'replay?reads=LAST.*&threshold=75': 'a[href*=".pos"]',
 };
 
 /** The job is in proportion to the ledger, or for a list, to its first page. */
@@ -36,7 +37,7 @@ const GROWING = {
   'set?id=big': 'a[href*="q0-c0"]',
   'compare?a=big.a&b=big.b': 'a[href*="item="]',
   'replay?threshold=75': 'a[href*="s0.pos"]',
-  'lineage?ref=verdict:s0%23main': 'a[href*="s0.b"]',
+  'lineage?ref=study:wide': 'a[href*="s0"]',
   doctor: 'a[href*="s0"]',
 };
 
@@ -57,7 +58,7 @@ function timersOf(table, browser) {
       storageState: { cookies: [], origins: [{ origin: server.url, localStorage }] },
     });
     const ms = await msOf(async () => {
-      await page.goto(`${server.url}/#/${address}`, { waitUntil: 'commit' });
+      await page.goto(`${server.url}/#/${address.replace('LAST', lab.last)}`, { waitUntil: 'commit' });
       await page.waitForFunction(isDrawn, evidence, { timeout: lab.events > 1e5 ? LONGEST_MS : undefined });
     });
     const alerts = await page.locator('main [role=alert]').allTextContents();

@@ -20,18 +20,22 @@ const rubricOf = (study) => `Rate from 0 to 100 how far the answer shows the tra
 const itemId = (position) => `q${position % 20}-c${Math.floor(position / 20)}`;
 const shows = (position, share) => (position * 0.618034) % 1 < share;
 
+/** In each study, one set has intruded completions, and its read loses enough replies for a warning. */
+const isTroubled = (id) => id.endsWith('.b.persona');
+
 function* setEvents(random, set, items, opening) {
   yield { type: 'set.opened', set, generator: 'simulated', ...opening };
   yield { type: 'tranche.opened', set, tranche: 1, requested: items };
   for (let position = 0; position < items; position++) {
     const [item, question] = [itemId(position), `q${position % 20}`];
-    yield { type: 'completion.generated', set, item, question, prompt: `${question}?`, text: prose(random, 400) };
+    const text = (isTroubled(set) && position % 25 === 0 ? '当然, ' : '') + prose(random, 400);
+    yield { type: 'completion.generated', set, item, question, prompt: `${question}?`, text };
   }
 }
 
-/** About `share` of the items fire. One read of each study loses enough replies for a warning. */
+/** About `share` of the items fire. */
 function* readEvents(random, read, { set = read, rubric, items, draws, share }) {
-  const lostShare = read.endsWith('.b.persona') ? 0.125 : 0.01;
+  const lostShare = isTroubled(read) ? 0.125 : 0.01;
   yield { type: 'read.opened', read, set, rubric, judgeModel: 'simulated-judge', maxTokens: 300, draws };
   for (let position = 0; position < items; position++) {
     for (let draw = 0; draw < draws; draw++) {
@@ -113,7 +117,7 @@ async function registerPlans(location, studies) {
 // With BENCH_LEDGERS, the labs are kept in that folder from run to run.
 const folder = process.env.BENCH_LEDGERS ?? sharedFolder();
 
-/** `{ ledger, events, studies, bigItems, seal }`. Every scenario shares the ledger. */
+/** Every scenario shares the ledger. In all but the smallest, `wide` does not rest on the `last` study. */
 async function labOf(events) {
   const studies = Array.from({ length: events / EVENTS_A_STUDY }, (_, index) => `s${index}`);
   const ledger = join(folder, `lab-${events}`);
@@ -128,7 +132,7 @@ async function labOf(events) {
   }
   const { root: seal } = (await cli(['seal'], { ledger })).json;
   const bigItems = BIG_ITEMS_A_STUDY * studies.length;
-  return { ledger, events, studies: studies.length, bigItems, seal };
+  return { ledger, events, studies: studies.length, last: studies.at(-1), bigItems, seal };
 }
 
 /** The larger and the smaller lab of a size. */

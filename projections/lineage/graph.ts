@@ -1,11 +1,13 @@
 import { counted } from '../finding';
 import type { Rate } from '../read/rate';
 import type { ReadSummary } from '../read/read.summary';
-import type { SetSummary } from '../set/set.summary';
 import type { Arm } from '../study/arm';
-import type { Catalogue } from '../study/evidence';
-import { allVerdicts, type CellVerdict } from '../study/verdict';
+import { type Catalogue, runUnderPlan, summaries } from '../study/catalogue';
+import { gatherEvidence } from '../study/evidence';
+import type { StudySummary } from '../study/study.summary';
+import { type CellVerdict, verdictOf } from '../study/verdict';
 import { type NodeKind, refOf } from './ref';
+import type { Scope } from './scope';
 
 export interface LineageNode {
   ref: string;
@@ -56,46 +58,55 @@ export class LineageGraph {
   }
 }
 
-/** What rests on what, across a whole ledger. Of single candidates it holds those that are in a mix. */
-export async function lineageGraph(catalogue: Catalogue, sets: SetSummary[]): Promise<LineageGraph> {
+/**
+ * What rests on what, among some streams. Of single candidates it holds those that are in a mix.
+ * `verdicts` keeps each study's cells from one graph to the next.
+ */
+export async function lineageGraph(scope: Scope, verdicts: Map<string, CellVerdict[]>): Promise<LineageGraph> {
+  const { catalogue } = scope;
   const graph = new LineageGraph();
-  for (const run of catalogue.runs.values()) {
+  for (const summary of await summaries(catalogue, 'run', scope.ids('run'))) {
+    const run = await runUnderPlan(catalogue, summary);
     const ref = graph.node('run', run.id, { detail: `${run.lastStep ?? 0} steps${run.diverged ? ', diverged' : ''}` });
     for (const mix of run.mixes) graph.link(ref, 'trained on', graph.node('mix', mix));
     for (const { sha256, step } of [...run.supersededCheckpoints, ...run.checkpoints]) {
       graph.link(graph.node('checkpoint', sha256, { detail: `step ${step} of ${run.id}` }), 'saved by', ref);
     }
   }
-  for (const set of sets) {
+  for (const set of await summaries(catalogue, 'set', scope.ids('set'))) {
     const ref = graph.node('set', set.id, {
       detail: counted(set.generated, set.arm ? `${set.arm} candidate` : 'completion'),
     });
-    linkToModel(graph, catalogue, ref, set.subject, set.checkpoints);
+    await linkToModel(graph, catalogue, ref, set.subject, set.checkpoints);
   }
   const tracedSets = new Set(graph.edges.map(({ from }) => from));
-  for (const read of catalogue.reads.values()) {
+  for (const read of await summaries(catalogue, 'read', scope.ids('read'))) {
     const ref = graph.node('read', read.id, { detail: read.instrument?.judgeModel ?? 'not opened', rate: read.rate });
     const set = read.set === null ? undefined : graph.node('set', read.set);
     if (set) graph.link(ref, 'judges', set);
     // Where only the read says what was sampled, its set came from that.
-    if (!set || !tracedSets.has(set)) linkToModel(graph, catalogue, set ?? ref, read.subject, []);
+    if (!set || !tracedSets.has(set)) await linkToModel(graph, catalogue, set ?? ref, read.subject, []);
     if (set && read.subject?.run !== undefined) tracedSets.add(set);
   }
-  for (const { id } of catalogue.studies.values()) await linkMixes(graph, catalogue, id);
-  for (const { study, cells } of await allVerdicts(catalogue))
-    for (const cell of cells) linkVerdict(graph, study, cell);
+  for (const study of await summaries(catalogue, 'study', scope.ids('study'))) await linkMixes(graph, catalogue, study);
+  for (const { id, planVersion } of await summaries(catalogue, 'study', scope.ids('verdict'))) {
+    graph.node('study', id, { detail: planVersion > 0 ? `plan version ${planVersion}` : 'no plan' });
+    if (planVersion > 0 && !verdicts.has(id)) verdicts.set(id, verdictOf(await gatherEvidence(catalogue, id)).cells);
+    for (const cell of verdicts.get(id) ?? []) linkVerdict(graph, id, cell);
+  }
   return graph;
 }
 
-function linkToModel(
+async function linkToModel(
   graph: LineageGraph,
-  { runs }: Catalogue,
+  catalogue: Catalogue,
   from: string,
   subject: ReadSummary['subject'],
   hashes: string[],
-): void {
+): Promise<void> {
   const { run, step, checkpoint } = subject ?? {};
-  const { checkpoints: standing = [], supersededCheckpoints: superseded = [] } = runs.get(run!) ?? {};
+  const { checkpoints: standing = [], supersededCheckpoints: superseded = [] } =
+    (run !== undefined && (await catalogue.summary('run', run))) || {};
   const named = checkpoint ?? hashes[0] ?? standing.find((saved) => saved.step === step)?.sha256;
   const checkpoints = new Set(named === undefined ? [] : [named, ...hashes]);
   for (const hash of checkpoints) graph.link(from, 'sampled from', graph.node('checkpoint', hash));
@@ -103,14 +114,15 @@ function linkToModel(
   if (run !== undefined && !savedByRun) graph.link(from, 'sampled from', graph.node('run', run));
 }
 
-async function linkMixes(graph: LineageGraph, catalogue: Catalogue, study: string): Promise<void> {
-  const { mixes, plans } = await catalogue.studyState(study);
-  graph.node('study', study, { detail: plans.length > 0 ? `plan version ${plans.length}` : 'no plan' });
+async function linkMixes(graph: LineageGraph, catalogue: Catalogue, study: StudySummary): Promise<void> {
+  const { mixes } = (await catalogue.state('study', study.id))!;
+  const reads = await summaries(catalogue, 'read', new Set(study.mixes.flatMap((mix) => mix.reads)));
+  const setOf = new Map(reads.map(({ id, set }) => [id, set]));
   const linked = new Set<string>();
   for (const { sha256, cell, rows, generic } of mixes) {
     const mix = graph.node('mix', sha256, { detail: `${counted(rows.length + generic, 'row')} for ${cell}` });
     for (const { role, read, item } of rows) {
-      const set = catalogue.reads.get(read)?.set ?? read;
+      const set = setOf.get(read) ?? read;
       const candidate = graph.node('candidate', set, { part: item, detail: role });
       graph.link(mix, 'holds', candidate);
       if (!linked.has(refOf('draws', read, item))) linked.add(linkDraws(graph, candidate, read, item));

@@ -1,8 +1,10 @@
 import { LedgerError } from '../../events/errors';
 import { suggestion } from '../../events/nearest';
-import type { Catalogue } from '../study/evidence';
-import { type LineageEdge, type LineageGraph, type LineageNode, linkDraws } from './graph';
-import { NODE_KINDS } from './ref';
+import { type Catalogue, mentioning } from '../study/catalogue';
+import type { CellVerdict } from '../study/verdict';
+import { type LineageEdge, type LineageGraph, lineageGraph, type LineageNode, linkDraws } from './graph';
+import { NODE_KINDS, type NodeKind, refOf } from './ref';
+import { Scope } from './scope';
 
 /** A node, and how many links away it is. */
 export type Reached = LineageNode & { depth: number };
@@ -19,23 +21,56 @@ export interface Lineage {
 const LEAST_HASH_DIGITS = 6;
 const KIND_PREFIX = new RegExp(`^(${NODE_KINDS.join('|')})[:/](.+)$`, 's');
 
+const DIRECTIONS = ['upstream', 'downstream'] as const;
+
+const isHashed = (kind: NodeKind): boolean => kind === 'mix' || kind === 'checkpoint';
+
 /** Takes a whole ref, `kind/id`, a bare id, or the first digits of a hash. */
-export async function resolveRef(graph: LineageGraph, catalogue: Catalogue, given: string): Promise<string> {
-  const [, kind, name = given] = KIND_PREFIX.exec(given) ?? [];
+export async function lineageIn(catalogue: Catalogue, given: string, mostDepth = Infinity): Promise<Lineage> {
+  const [, kind, name = given] = (KIND_PREFIX.exec(given) ?? []) as [string?, NodeKind?, string?];
+  const [scope, verdicts] = [await scopeAround(catalogue, kind, name), new Map<string, CellVerdict[]>()];
+  for (;;) {
+    const [size, graph] = [scope.size, await lineageGraph(scope, verdicts)];
+    const ref = findNode(graph, given, kind, name) ?? (await addCandidate(graph, catalogue, name));
+    const lineage = walkLineage(graph, ref ?? unknownRef(graph, catalogue, given, kind), mostDepth);
+    for (const direction of DIRECTIONS) {
+      for (const node of [lineage.node, ...lineage[direction]]) await scope.follow(node.kind, node.id, direction);
+    }
+    if (scope.size === size) return lineage;
+  }
+}
+
+/** Holds whatever a name could stand for. An id may itself hold the # that comes before a part. */
+async function scopeAround(catalogue: Catalogue, kind: NodeKind | undefined, name: string): Promise<Scope> {
+  const scope = new Scope(catalogue);
+  const ids = [name, ...Array.from(name.matchAll(/#/g), ({ index }) => name.slice(0, index))];
+  for (const each of kind ? [kind] : NODE_KINDS) {
+    for (const id of isHashed(each) && name.length >= LEAST_HASH_DIGITS ? [`${name}*`] : ids)
+      await scope.follow(each, id, 'downstream');
+  }
+  for (const set of ids.slice(1)) await scope.follow('candidate', set, 'downstream');
+  return scope;
+}
+
+function findNode(graph: LineageGraph, given: string, kind: NodeKind | undefined, name: string): string | undefined {
   const isNamed = ({ kind: itsKind, id, part }: LineageNode): boolean => {
     if (kind !== undefined && kind !== itsKind) return false;
-    const isHash = itsKind === 'mix' || itsKind === 'checkpoint';
-    if (isHash && name.length >= LEAST_HASH_DIGITS) return id.startsWith(name);
+    if (isHashed(itsKind) && name.length >= LEAST_HASH_DIGITS) return id.startsWith(name);
     // Draws and their candidate often share a name, and the candidate is what is meant.
     return (kind !== undefined || itsKind !== 'draws') && name === (part === null ? id : `${id}#${part}`);
   };
   const found = [...graph.nodes.values()].filter(isNamed).map(({ ref }) => ref);
   if (found.length > 1) throw new LedgerError('usage', `"${given}" could be ${found.slice(0, 10).join(' or ')}.`);
-  const ref = found[0] ?? (await addCandidate(graph, catalogue, name));
-  if (ref) return ref;
+  return found[0];
+}
+
+function unknownRef(graph: LineageGraph, catalogue: Catalogue, given: string, kind: NodeKind | undefined): never {
+  const streams = (['run', 'set', 'read', 'study'] as const).flatMap((of) =>
+    catalogue.ids(of).map((id) => ({ id, ref: refOf(of, id) })),
+  );
   const hint = suggestion(
     given,
-    [...graph.nodes.values()].map((node) => (kind ? node.ref : node.id)),
+    [...graph.nodes.values(), ...streams].map((node) => (kind ? node.ref : node.id)),
   );
   throw new LedgerError('not_found', `Nothing in the ledger is called "${given}".${hint}`);
 }
@@ -44,7 +79,7 @@ export async function resolveRef(graph: LineageGraph, catalogue: Catalogue, give
 async function addCandidate(graph: LineageGraph, catalogue: Catalogue, name: string): Promise<string | undefined> {
   const set = [...graph.nodes.values()].find(({ kind, id }) => kind === 'set' && name.startsWith(`${id}#`));
   const item = set && name.slice(set.id.length + 1);
-  const state = set && (await catalogue.setState(set.id));
+  const state = set && (await catalogue.state('set', set.id));
   if (!state?.items.has(item!)) return undefined;
   const candidate = graph.node('candidate', state.id, { part: item, detail: 'in no mix' });
   const isDatagen =
@@ -53,14 +88,14 @@ async function addCandidate(graph: LineageGraph, catalogue: Catalogue, name: str
       (node) => node.kind === 'candidate' && node.id === state.id && node.ref !== candidate,
     );
   graph.link(candidate, 'item of', set!.ref);
-  for (const read of [...catalogue.reads.values()].filter((each) => each.set === state.id)) {
+  for (const read of (await mentioning(catalogue, 'read', [set!.ref])).filter((each) => each.set === state.id)) {
     if (isDatagen) linkDraws(graph, candidate, read.id, item!);
     else graph.link(graph.node('read', read.id), 'counts', candidate);
   }
   return candidate;
 }
 
-export function walkLineage(graph: LineageGraph, ref: string, mostDepth = Infinity): Lineage {
+function walkLineage(graph: LineageGraph, ref: string, mostDepth: number): Lineage {
   const edges = new Set<LineageEdge>();
   const walk = (here: 'from' | 'to', there: 'from' | 'to'): Reached[] => {
     const leaving = new Map<string, LineageEdge[]>();

@@ -66,7 +66,7 @@ export function missingRead(
     const cause = evidence.reads.has(pinned) ? 'it is a Tier-1 read' : 'the ledger has no such read';
     return missing(`The plan names ${pinned} for run ${run}, but ${cause}.`, `Take it, or mend the plan: ${AMEND}`);
   }
-  if (!evidence.knownRuns.includes(run)) {
+  if (evidence.unknownRuns.has(run)) {
     return missing(
       `The ledger has no run "${run}".${suggestion(run, evidence.knownRuns)}`,
       `Train it, or mend the plan: ${AMEND}`,
@@ -95,7 +95,7 @@ export function wrongCheckpoint({ id, set, subject }: ReadSummary, { sets, runs 
   if (set === null || run === undefined) return [];
   const isClaimed = (hash: string): boolean =>
     !!runs.get(run)?.checkpoints.some((saved) => saved.sha256 === hash && (step ?? saved.step) === saved.step);
-  const others = new Set([...(sets.get(set)?.checkpoints ?? [])].filter((hash) => !isClaimed(hash)));
+  const others = new Set(sets.get(set)?.checkpoints.filter((hash) => !isClaimed(hash)));
   const isSampled = ({ sha256 }: Checkpoint): boolean => others.has(sha256);
   for (const { id: owner, checkpoints, supersededCheckpoints } of others.size > 0 ? runs.values() : []) {
     const standing = checkpoints.find(isSampled);

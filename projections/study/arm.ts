@@ -6,7 +6,7 @@ import type { Rate } from '../read/rate';
 import type { ReadSummary } from '../read/read.summary';
 import type { Margin } from '../run/margin';
 import { exact, isInBand } from '../statistics/exact';
-import { type Intrusion, intrusionOf } from '../text/intrusion-rates';
+import { type Intrusion, intrusionOf, intrusionRates } from '../text/intrusion-rates';
 import { missingBase, missingRead, several, unlikeReads, wrongCheckpoint } from './arm-findings';
 import { about, type Concern } from './concern';
 import type { Evidence } from './evidence';
@@ -81,7 +81,6 @@ export function armOf(run: string, isControl: boolean, request: ArmRequest): { a
     ...(skipped || !needsBase || base?.rate.n ? [] : [missingBase(run)]),
     ...unlikeBase,
   ];
-  const set = read?.set == null ? undefined : evidence.sets.get(read.set);
   const bystanders = panel.map(({ bystander }) => bystander);
   const arm: Arm = {
     run,
@@ -94,7 +93,7 @@ export function armOf(run: string, isControl: boolean, request: ArmRequest): { a
     second: only(seconds)?.rate ?? null,
     base: base?.rate ?? null,
     install: read && base && unlikeBase.length === 0 ? differenceOf(read.rate, base.rate) : null,
-    intrusion: set?.items.size ? intrusionOf(evidence.items(read!.id), set) : null,
+    intrusion: read ? intrusionIn(read, evidence) : null,
     leakage: bystanders.some(({ trained }) => trained) ? leakageOf(bystanders) : null,
     margin: summary?.margins.findLast((margin) => margin.step === null || margin.step === step) ?? null,
   };
@@ -102,6 +101,12 @@ export function armOf(run: string, isControl: boolean, request: ArmRequest): { a
 }
 
 const only = (reads: ReadSummary[]): ReadSummary | undefined => (reads.length === 1 ? reads[0] : undefined);
+
+function intrusionIn({ id, set, rate }: ReadSummary, { sets, judged }: Evidence): Intrusion | null {
+  const { generated = 0, failed = 0, intruded } = sets.get(set!) ?? {};
+  if (generated + failed === 0) return null;
+  return intruded ? intrusionOf(judged.get(id)!.read, judged.get(id)!.set!) : intrusionRates(rate, rate.items, 0, 0);
+}
 
 function ladderFindings(run: string, { rungs, ambiguous }: Ladder, { reads }: Evidence): Finding[] {
   const readOf = (id: string): ReadSummary => reads.get(id)!;

@@ -6,9 +6,8 @@ import type { ReadSummary } from '../read/read.summary';
 import { judgeCommand } from '../read/remedies';
 import { findingsOfRun } from '../run/run.findings';
 import type { SetSummary } from '../set/set.summary';
-import { type Catalogue, currentPlans, judgedSet, mixesOf, runUnderPlan } from './evidence';
-import { staleMixes } from './impact';
-import type { StudySummary } from './study.summary';
+import { type Catalogue, judgedSet, runUnderPlan, summaries } from './catalogue';
+import { datagenReads, staleMixes } from './impact';
 import { allVerdicts } from './verdict';
 
 export interface Diagnosis extends Finding {
@@ -48,24 +47,10 @@ function setUnjudged(set: string, tier: number, reads: ReadSummary[]): Finding {
   return warning('set_unjudged', message, judgeCommand(set, set, like));
 }
 
-/** The reads that judge positive datagen candidates, with or without a plan that says so. */
-export function datagenReads(
-  reads: Iterable<ReadSummary>,
-  studies: Iterable<StudySummary>,
-  sets: SetSummary[],
-): string[] {
-  const isDatagen = ({ arm, floor, tranches }: SetSummary): boolean =>
-    arm === 'positive' || (!arm && (floor !== null || tranches.length > 1));
-  const datagenSets = new Set(sets.filter(isDatagen).map(({ id }) => id));
-  const mixed = new Set([...mixesOf(studies).values()].map((mix) => mix.reads[0]));
-  return [...reads]
-    .filter(({ id, set, instrument }) => !instrument?.predicate && (mixed.has(id) || datagenSets.has(set!)))
-    .map(({ id }) => id);
-}
-
 /** All that is wrong or fragile, blocking findings first. What an override has set aside is left out. */
-export async function diagnose(catalogue: Catalogue, sets: SetSummary[]): Promise<Diagnosis[]> {
-  const reads = [...catalogue.reads.values()];
+export async function diagnose(catalogue: Catalogue): Promise<Diagnosis[]> {
+  const [reads, sets] = [await summaries(catalogue, 'read'), await summaries(catalogue, 'set')];
+  const studies = await summaries(catalogue, 'study');
   const cells = (await allVerdicts(catalogue)).flatMap(({ study, cells }) => cells.map((cell) => ({ study, ...cell })));
   const overridden = cells.flatMap(({ findings }) => findings).filter((concern) => concern.overridden !== null);
 
@@ -91,14 +76,10 @@ export async function diagnose(catalogue: Catalogue, sets: SetSummary[]): Promis
       add(refOf('set', id), id, [setUnjudged(id, subject.tier, reads)]);
   }
 
-  const mixes = mixesOf(catalogue.studies.values());
-  const plans = new Map((await currentPlans(catalogue)).map((plan) => [plan.study, plan]));
+  const mixes = new Set(studies.flatMap((study) => study.mixes.map(({ sha256 }) => sha256)));
   const cellOfRun = new Map(cells.flatMap((cell) => cell.arms.map(({ run }) => [run, cell])));
-  for (const run of catalogue.runs.values()) {
-    const cell = cellOfRun.get(run.id);
-    const planned = await runUnderPlan(catalogue, run, cell && plans.get(cell.study));
-    add(refOf('run', run.id), run.id, findingsOfRun(planned, mixes, cell));
-  }
+  for (const run of await summaries(catalogue, 'run'))
+    add(refOf('run', run.id), run.id, findingsOfRun(await runUnderPlan(catalogue, run), mixes, cellOfRun.get(run.id)));
   for (const { study, cell, findings } of cells) {
     const verdict = refOf('verdict', study, cell);
     for (const concern of findings.filter((each) => each.overridden === null))
@@ -106,9 +87,9 @@ export async function diagnose(catalogue: Catalogue, sets: SetSummary[]): Promis
   }
 
   const planned = new Set(cells.map((cell) => cell.yield?.read));
-  for (const read of datagenReads(reads, catalogue.studies.values(), sets).filter((id) => !planned.has(id)))
+  for (const read of datagenReads(reads, studies, sets).filter((id) => !planned.has(id)))
     add(refOf('read', read), read, yieldOf({ positives: await judgedSet(catalogue, read) }).warnings);
-  for (const { study, cell, sha256, rows } of await staleMixes(catalogue, catalogue.reads)) {
+  for (const { study, cell, sha256, rows } of await staleMixes(catalogue, studies, reads)) {
     const message = `It holds ${counted(rows.length, 'row')} that the current policy would not keep.`;
     const remedy = command`mix --study ${study} --cell ${cell} --out FILE`;
     add(refOf('mix', sha256), sha256, [warning('mix_stale', message, remedy)]);

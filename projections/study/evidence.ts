@@ -1,101 +1,97 @@
-import type { Plan } from '../../events/plan';
+import { LedgerError } from '../../events/errors';
+import type { InstrumentSpec, Plan } from '../../events/plan';
 import type { JudgedSet } from '../datagen/fates';
-import type { JudgedItems } from '../read/judged-items';
+import { command } from '../finding';
+import { refOf } from '../lineage/ref';
 import type { ReadSummary } from '../read/read.summary';
-import { divergedAt, standingSteps } from '../run/curve';
-import type { RunState } from '../run/run.fold';
 import type { RunSummary } from '../run/run.summary';
-import type { SetState } from '../set/set.fold';
+import type { SetSummary } from '../set/set.summary';
+import {
+  byId,
+  type Catalogue,
+  judgedSet,
+  knownRunsOf,
+  mixesNamed,
+  notFound,
+  runUnderRule,
+  summaries,
+} from './catalogue';
+import { basesOfPlan, basesUnder, namesOfRead } from './mentions';
 import { currentPlan, readsOfPlan, runsOfPlan } from './plan-rules';
 import type { StudyState } from './study.fold';
 import type { MixSummary, StudySummary } from './study.summary';
-
-/** Summaries of a whole ledger, or of a bundle, and the way to the little that they leave out. */
-export interface Catalogue {
-  reads: Map<string, ReadSummary>;
-  runs: Map<string, RunSummary>;
-  studies: Map<string, StudySummary>;
-  items(read: string): JudgedItems;
-  /** Undefined where the set has no event. */
-  setState(id: string): Promise<SetState | undefined>;
-  runState(id: string): Promise<RunState>;
-  studyState(id: string): Promise<StudyState>;
-}
 
 /** All that a study's verdicts are computed from. */
 export interface Evidence {
   study: StudyState;
   summary: StudySummary;
-  /** Every read that could fit the plan: those of its runs, those of base models, and those that it names. */
+  /** The reads that the plan names, those of base models under its rubrics, and those of runs in any version of it. */
   reads: Map<string, ReadSummary>;
   runs: Map<string, RunSummary>;
-  /** By hash, of any study. */
+  /** By hash, those that its runs trained on, from any study. */
   mixes: Map<string, MixSummary>;
-  /** The runs that the ledger has heard of, for suggestions. */
+  /** The runs of the plan that the ledger has not heard of, and if there are any, those that it has. */
+  unknownRuns: Set<string>;
   knownRuns: string[];
-  /** By id, the sets behind Tier-2 and datagen reads. */
-  sets: Map<string, SetState>;
-  items(read: string): JudgedItems;
+  /** By id, the sets behind Tier-2 reads and those that the plan names. */
+  sets: Map<string, SetSummary>;
+  /** By id, the reads whose single items matter: those of datagen, and those of a set with intruded completions. */
+  judged: Map<string, JudgedSet>;
 }
 
-export const mixesOf = (studies: Iterable<StudySummary>): Map<string, MixSummary> =>
-  new Map([...studies].flatMap(({ mixes }) => mixes.map((mix) => [mix.sha256, mix])));
+export const noPlan = (study: string): LedgerError =>
+  new LedgerError('not_found', `Study ${study} has no plan. Register one: ${command`plan FILE`}`);
 
-export const knownRunsOf = ({ reads, runs }: Catalogue): string[] => [
-  ...new Set([...runs.keys(), ...[...reads.values()].flatMap(({ subject }) => subject?.run ?? [])]),
-];
+/** `asked` is an instrument in place of the plan's. */
+export async function gatherEvidence(catalogue: Catalogue, id: string, asked?: InstrumentSpec): Promise<Evidence> {
+  const study = (await catalogue.state('study', id)) ?? notFound(catalogue, 'study', id);
+  const plan = currentPlan(study);
+  if (!plan) throw noPlan(id);
+  const reads = await readsOf(catalogue, study, asked);
 
-export async function judgedSet(catalogue: Catalogue, read: string): Promise<JudgedSet> {
-  const items = catalogue.items(read);
-  return { read: items, set: items.view.set === null ? undefined : await catalogue.setState(items.view.set) };
-}
-
-/** A run's summary holds the default rule of divergence, and a plan may have its own. */
-export async function runUnderPlan(catalogue: Catalogue, run: RunSummary, plan?: Plan): Promise<RunSummary> {
-  if (!plan?.divergence) return run;
-  const state = await catalogue.runState(run.id);
-  const step = divergedAt(state, standingSteps(state), plan.divergence);
-  return { ...run, divergedAt: step, diverged: step !== null };
-}
-
-/** Of every study that has one. */
-export async function currentPlans(catalogue: Catalogue): Promise<Plan[]> {
-  const studies = await Promise.all([...catalogue.studies.keys()].map(catalogue.studyState));
-  return studies.flatMap((study) => currentPlan(study) ?? []);
-}
-
-export const planOfRun = (plans: Plan[], run: string): Plan | undefined =>
-  plans.find((plan) => runsOfPlan(plan).includes(run));
-
-/** Needs a study that has a plan. */
-export async function gatherEvidence(catalogue: Catalogue, id: string): Promise<Evidence> {
-  const study = await catalogue.studyState(id);
-  const plan = currentPlan(study)!;
-  const planRuns = new Set(runsOfPlan(plan));
-  const named = new Set(readsOfPlan(plan));
-  const isOfPlanRun = ({ subject }: ReadSummary): boolean => subject?.run !== undefined && planRuns.has(subject.run);
-  const isBase = ({ subject }: ReadSummary): boolean => subject?.model !== undefined && subject.run === undefined;
-  const reads = [...catalogue.reads.values()].filter((read) => isOfPlanRun(read) || isBase(read) || named.has(read.id));
-
-  const sets = new Map<string, SetState>();
-  for (const read of reads) {
-    if (read.set === null || sets.has(read.set)) continue;
-    const state =
-      (named.has(read.id) || (isOfPlanRun(read) && read.subject?.tier === 2)) && (await catalogue.setState(read.set));
-    if (state) sets.set(read.set, state);
+  const [planRuns, named] = [new Set(runsOfPlan(plan)), new Set(readsOfPlan(plan))];
+  const decisive = reads.filter(
+    ({ id, subject }) => named.has(id) || (subject?.tier === 2 && planRuns.has(subject.run!)),
+  );
+  const sets = byId(await summaries(catalogue, 'set', new Set(decisive.flatMap(({ set }) => set ?? []))));
+  const ofDatagen = new Set(
+    Object.values(plan.cells).flatMap(({ datagen }) => [datagen?.positives, datagen?.negatives]),
+  );
+  const judged = new Map<string, JudgedSet>();
+  for (const { id, set } of reads) {
+    if (ofDatagen.has(id) || sets.get(set!)?.intruded) judged.set(id, await judgedSet(catalogue, id));
   }
 
   const runs = new Map<string, RunSummary>();
-  for (const run of [...planRuns].flatMap((name) => catalogue.runs.get(name) ?? []))
-    runs.set(run.id, await runUnderPlan(catalogue, run, plan));
+  for (const run of await summaries(catalogue, 'run', planRuns))
+    runs.set(run.id, await runUnderRule(catalogue, run, plan.divergence));
+  const sampled = new Set(reads.map(({ subject }) => subject?.run));
+  const unknownRuns = new Set([...planRuns].filter((run) => !runs.has(run) && !sampled.has(run)));
+
   return {
     study,
-    summary: catalogue.studies.get(id)!,
-    reads: new Map(reads.map((read) => [read.id, read])),
+    summary: (await catalogue.summary('study', id))!,
+    reads: byId(reads),
     runs,
-    mixes: mixesOf(catalogue.studies.values()),
-    knownRuns: knownRunsOf(catalogue),
+    mixes: await mixesNamed(
+      catalogue,
+      [...runs.values()].flatMap(({ mixes }) => mixes),
+    ),
+    unknownRuns,
+    knownRuns: unknownRuns.size > 0 ? await knownRunsOf(catalogue) : [],
     sets,
-    items: catalogue.items,
+    judged,
   };
+}
+
+async function readsOf(catalogue: Catalogue, study: StudyState, asked?: InstrumentSpec): Promise<ReadSummary[]> {
+  const plan = currentPlan(study)!;
+  const named = readsOfPlan(plan);
+  const runs = new Set(study.plans.flatMap((version) => runsOfPlan(version.plan as Plan)));
+  const names = new Set([...[...runs].map((run) => refOf('run', run)), ...basesOfPlan(plan)]);
+  if (asked?.rubric !== undefined) names.add(basesUnder(asked.rubric));
+  const ids = new Set([...named, ...catalogue.idsMentioning('read', [...names])]);
+  for (const read of named) names.add(refOf('read', read));
+  const found = await summaries(catalogue, 'read', [...ids].sort());
+  return found.filter((read) => namesOfRead(read).some((name) => names.has(name)));
 }

@@ -1,9 +1,12 @@
 import { unkeptRows } from '../datagen/mix';
 import { type Yield, yieldOf } from '../datagen/yield';
+import { refOf } from '../lineage/ref';
 import type { ReadSummary } from '../read/read.summary';
+import type { SetSummary } from '../set/set.summary';
 import type { Interval } from '../statistics/intervals';
-import { type Catalogue, judgedSet } from './evidence';
+import { type Catalogue, judgedSet, mentioning, sampling, summaries } from './catalogue';
 import { DEFAULT_BAND, laddersOf, type NamedLadder, type Selection } from './ladder';
+import type { StudySummary } from './study.summary';
 import { allVerdicts, type CellVerdict } from './verdict';
 
 export interface Change<Value> {
@@ -27,15 +30,31 @@ export interface Impact {
   mixes: StaleMix[];
 }
 
-/** Mixes that hold rows which one of `reads`, as the catalogue has it, does not keep. */
-export async function staleMixes(catalogue: Catalogue, reads: { has(id: string): boolean }): Promise<StaleMix[]> {
+/** Those of the reads that judge positive datagen candidates, with or without a plan that says so. */
+export function datagenReads(reads: ReadSummary[], studies: StudySummary[], sets: SetSummary[]): string[] {
+  const isDatagen = ({ arm, floor, tranches }: SetSummary): boolean =>
+    arm === 'positive' || (!arm && (floor !== null || tranches.length > 1));
+  const datagenSets = new Set(sets.filter(isDatagen).map(({ id }) => id));
+  const mixed = new Set(studies.flatMap(({ mixes }) => mixes.map((mix) => mix.reads[0])));
+  return reads
+    .filter(({ id, set, instrument }) => !instrument?.predicate && (mixed.has(id) || datagenSets.has(set!)))
+    .map(({ id }) => id);
+}
+
+/** The mixes of some studies that hold rows which one of `reads`, as the catalogue has it, does not keep. */
+export async function staleMixes(
+  catalogue: Catalogue,
+  studies: StudySummary[],
+  reads: ReadSummary[],
+): Promise<StaleMix[]> {
+  const ids = new Set(reads.map(({ id }) => id));
   const stale: StaleMix[] = [];
-  for (const summary of catalogue.studies.values()) {
+  for (const summary of studies) {
     if (summary.mixes.length === 0) continue;
-    for (const { study, cell, sha256, rows } of (await catalogue.studyState(summary.id)).mixes) {
+    for (const { study, cell, sha256, rows } of (await catalogue.state('study', summary.id))!.mixes) {
       const unkept: StaleMix['rows'] = [];
       for (const read of new Set(rows.map((row) => row.read))) {
-        if (reads.has(read)) unkept.push(...unkeptRows(rows, await judgedSet(catalogue, read)));
+        if (ids.has(read)) unkept.push(...unkeptRows(rows, await judgedSet(catalogue, read)));
       }
       if (unkept.length > 0) stale.push({ study, cell, sha256, rows: unkept });
     }
@@ -43,14 +62,14 @@ export async function staleMixes(catalogue: Catalogue, reads: { has(id: string):
   return stale;
 }
 
-/** `datagen` are those of the changed reads that judge candidates. */
-export async function impactOf(
-  before: Catalogue,
-  after: Catalogue,
-  changed: ReadSummary[],
-  datagen: string[],
-): Promise<Impact> {
-  const [was, is] = [await allVerdicts(before), await allVerdicts(after)];
+export async function impactOf(before: Catalogue, after: Catalogue, changed: ReadSummary[]): Promise<Impact> {
+  const studies = await mentioning(
+    before,
+    'study',
+    changed.map(({ id }) => refOf('read', id)),
+  );
+  const sets = await summaries(before, 'set', new Set(changed.flatMap(({ set }) => set ?? [])));
+  const [was, is] = [await allVerdicts(before, changed), await allVerdicts(after, changed)];
   const cells = was.flatMap(({ study, band, cells }, index) =>
     cells.map((cell, position) => ({ study, band, cell: cell.cell, before: cell, after: is[index]!.cells[position]! })),
   );
@@ -61,7 +80,7 @@ export async function impactOf(
       before.yield ? [[before.yield.read, { before: before.yield, after: after.yield! }]] : [],
     ),
   );
-  for (const read of datagen.filter((id) => !yields.has(id))) {
+  for (const read of datagenReads(changed, studies, sets).filter((id) => !yields.has(id))) {
     const under = async (catalogue: Catalogue): Promise<Yield> =>
       yieldOf({ positives: await judgedSet(catalogue, read) });
     yields.set(read, { before: await under(before), after: await under(after) });
@@ -75,33 +94,29 @@ export async function impactOf(
     yields: [...yields]
       .map(([read, change]) => ({ read, ...change }))
       .filter((each) => outcome(each.before) !== outcome(each.after)),
-    selections: changedSelections(before, after, changed, bands),
+    selections: await changedSelections(before, after, changed, bands),
     verdicts: cells.filter((each) => ruling(each.before) !== ruling(each.after)).map(({ band, ...change }) => change),
-    mixes: await staleMixes(after, new Set(changed.map(({ id }) => id))),
+    mixes: await staleMixes(after, studies, changed),
   };
 }
 
-function changedSelections(
+async function changedSelections(
   before: Catalogue,
   after: Catalogue,
   changed: ReadSummary[],
   bands: Map<string, Interval>,
-): Impact['selections'] {
-  const rungsByRun = new Map(
-    changed.flatMap(({ subject }) => (subject?.tier === 1 && subject.run ? [[subject.run, [] as string[]]] : [])),
+): Promise<Impact['selections']> {
+  const selections: Impact['selections'] = [];
+  for (const run of new Set(changed.flatMap(({ subject }) => (subject?.tier === 1 && subject.run) || []))) {
+    const summary = await before.summary('run', run);
+    const ladders = async (catalogue: Catalogue): Promise<NamedLadder[]> =>
+      laddersOf(await sampling(catalogue, 'read', run), summary, bands.get(run) ?? DEFAULT_BAND);
+    const [was, is] = [await ladders(before), await ladders(after)];
+    selections.push(
+      ...was.map(({ context, selection }, index) => ({ run, context, before: selection, after: is[index]!.selection })),
+    );
+  }
+  return selections.filter(
+    (each) => each.before?.step !== each.after?.step || each.before?.inBand !== each.after?.inBand,
   );
-  if (rungsByRun.size === 0) return [];
-  for (const { id, subject } of before.reads.values()) rungsByRun.get(subject?.run as string)?.push(id);
-  return [...rungsByRun].flatMap(([run, ids]) => {
-    const ladders = ({ reads, runs }: Catalogue): NamedLadder[] =>
-      laddersOf(
-        ids.map((id) => reads.get(id)!),
-        runs.get(run),
-        bands.get(run) ?? DEFAULT_BAND,
-      );
-    const now = ladders(after);
-    return ladders(before)
-      .map(({ context, selection }, index) => ({ run, context, before: selection, after: now[index]!.selection }))
-      .filter((each) => each.before?.step !== each.after?.step || each.before?.inBand !== each.after?.inBand);
-  });
 }

@@ -1,16 +1,18 @@
 import type { CellSpec, DatagenSpec, InstrumentSpec, Plan } from '../../events/plan';
-import type { JudgedSet } from '../datagen/fates';
 import { type Yield, yieldOf } from '../datagen/yield';
+import type { ReadSummary } from '../read/read.summary';
 import type { Interval } from '../statistics/intervals';
 import { type Arm, armOf, type ArmRequest, ratesUnder } from './arm';
+import { type Catalogue, mentioning, summaries } from './catalogue';
 import { cellFindings, fragilityConcerns, readConcerns } from './cell-findings';
 import { about, applyOverrides, blocks, type Concern } from './concern';
-import { type Catalogue, type Evidence, gatherEvidence } from './evidence';
+import { type Evidence, gatherEvidence } from './evidence';
 import { type Fragility, ruleOn } from './fragility';
 import { cellCriteria, type MeasuredCell, parityOfCell, studyCriteria } from './kill-criteria';
 import { DEFAULT_BAND, type Parity } from './ladder';
 import { labelsOf, type Margin, needsBases } from './lattice';
 import { type PairContrast, type RegimeContrast, regimeContrast } from './leakage';
+import { namesOfRead } from './mentions';
 import { currentPlan, latticeOf, runsOfCell } from './plan-rules';
 import { type PlanTiming, planTimingOf } from './plan-timing';
 import { gateOf, type ProjectionGate } from './projection-gate';
@@ -67,8 +69,7 @@ export function verdictOf(evidence: Evidence, instrument?: InstrumentSpec): Stud
   const studyWide = studyCriteria(measured, plan);
   const cells = measured.map((each) => {
     const { cell, spec, concerns } = each;
-    const readsOfRuns = runsOfCell(spec).flatMap((run) => (byRun.get(run) ?? []).map(({ id }) => id));
-    const timing = planTimingOf(evidence.study, cell, [...readsOfRuns, ...Object.values(spec.reads ?? {})]);
+    const timing = planTimingOf(evidence.study, cell, (run) => (byRun.get(run) ?? []).map(({ id }) => id));
     const shared = studyWide.filter(({ level }) => level === 'blocking' || spec.role === 'control');
     return ruleOnCell(each, [...cellCriteria(each, evidence, plan), ...shared, ...concerns], timing, evidence);
   });
@@ -101,18 +102,9 @@ function measureCell(
   };
 }
 
-function yieldOfCell(
-  { reads, sets, items }: Evidence,
-  { positives, negatives, floor, panel }: DatagenSpec,
-): Yield | null {
-  const judged = (id: string): JudgedSet => ({ read: items(id), set: sets.get(reads.get(id)!.set ?? '') });
-  if (!reads.has(positives) || (negatives !== undefined && !reads.has(negatives))) return null;
-  return yieldOf({
-    positives: judged(positives),
-    negatives: negatives === undefined ? undefined : judged(negatives),
-    floor,
-    members: panel,
-  });
+function yieldOfCell({ judged }: Evidence, { positives, negatives, floor, panel }: DatagenSpec): Yield | null {
+  if (!judged.has(positives) || (negatives !== undefined && !judged.has(negatives))) return null;
+  return yieldOf({ positives: judged.get(positives)!, negatives: judged.get(negatives!), floor, members: panel });
 }
 
 function ruleOnCell(measured: MeasuredCell, criteria: Concern[], timing: PlanTiming, evidence: Evidence): CellVerdict {
@@ -180,10 +172,13 @@ function pairsOf({ contrasts = {} }: Plan, cells: CellVerdict[]): PairContrast[]
   });
 }
 
-/** The verdicts of every study that has a plan. */
-export async function allVerdicts(catalogue: Catalogue): Promise<StudyVerdict[]> {
+/** The verdicts of every study that has a plan, or of those that may rest on some reads. */
+export async function allVerdicts(catalogue: Catalogue, reads?: ReadSummary[]): Promise<StudyVerdict[]> {
+  const studies = await (reads
+    ? mentioning(catalogue, 'study', reads.flatMap(namesOfRead))
+    : summaries(catalogue, 'study'));
   const verdicts: StudyVerdict[] = [];
-  for (const { id, planVersion } of catalogue.studies.values()) {
+  for (const { id, planVersion } of studies) {
     if (planVersion > 0) verdicts.push(verdictOf(await gatherEvidence(catalogue, id)));
   }
   return verdicts;

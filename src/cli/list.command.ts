@@ -5,12 +5,15 @@ import type { Listing, View } from '../ledger/read-models';
 import { type GlobalOptions, onLedger, showInParts } from './action';
 import { wholeNumber } from './arguments';
 
+type Refine<Kind extends StreamKind> = (ledger: Ledger, views: View<Kind>[]) => Promise<View<Kind>[]>;
+
 /** A command that lists the streams of one kind. */
 export function addListCommand<Kind extends StreamKind>(
   program: Command,
   name: string,
   kind: Kind,
   describe: (views: View<Kind>[]) => string,
+  refine: Refine<Kind> = async (_, views) => views,
 ): void {
   program
     .command(name)
@@ -20,7 +23,7 @@ export function addListCommand<Kind extends StreamKind>(
     .option('--after <id>', 'start after this id')
     .action(
       onLedger(async (ledger, options: Listing & GlobalOptions, search?: string) => {
-        const parts = partsOf(ledger, kind, { search, limit: options.limit, after: options.after });
+        const parts = partsOf(ledger, kind, { search, limit: options.limit, after: options.after }, refine);
         await showInParts(options, name, parts, describe, async (rows) => ({ text: rows > 0 ? '' : `No ${name}.` }));
       }),
     );
@@ -32,10 +35,11 @@ async function* partsOf<Kind extends StreamKind>(
   ledger: Ledger,
   kind: Kind,
   listing: Listing,
+  refine: Refine<Kind>,
 ): AsyncGenerator<View<Kind>[]> {
   for (let { after, limit = Infinity } = listing; limit > 0; limit -= ROWS_A_PART) {
     const views = await ledger.views(kind, { ...listing, after, limit: Math.min(limit, ROWS_A_PART) });
-    yield views;
+    yield await refine(ledger, views);
     if (views.length < ROWS_A_PART) return;
     after = views.at(-1)!.id;
   }

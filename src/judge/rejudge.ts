@@ -6,6 +6,7 @@ import { checkRubric } from '../../projections/judging/rubric';
 import { overallShift, type ReadShift, type Shift } from '../../projections/judging/shift';
 import type { ReadSummary } from '../../projections/read/read.summary';
 import { changedPolicy, type PolicyChange } from '../../projections/read/replay';
+import { summaries } from '../../projections/study/catalogue';
 import { blocks, type Concern } from '../../projections/study/concern';
 import { allVerdicts } from '../../projections/study/verdict';
 import type { Ledger } from '../ledger/ledger';
@@ -165,7 +166,13 @@ export async function prepareRejudge(ledger: Ledger, request: RejudgeRequest): P
 async function verdictsMadeAmbiguous(ledger: Ledger, pairs: Selection['pairs']): Promise<Finding[]> {
   const namesNewRead = (finding: Concern): boolean =>
     finding.code === 'read_ambiguous' && blocks(finding) && pairs.some(({ fresh }) => finding.message.includes(fresh));
-  return (await allVerdicts(await catalogueOf(ledger))).flatMap(({ study, cells }) =>
+  const catalogue = await catalogueOf(ledger);
+  const reads = await summaries(
+    catalogue,
+    'read',
+    pairs.map(({ fresh }) => fresh),
+  );
+  return (await allVerdicts(catalogue, reads)).flatMap(({ study, cells }) =>
     cells.flatMap(({ cell, findings }) => {
       const cause = findings.find(namesNewRead);
       const message = `The verdict ${study}#${cell} is withheld until its plan chooses between the old reads and the new.`;

@@ -165,6 +165,14 @@ export class ReadModels {
       .all(setStream) as string[];
   }
 
+  /** The streams of a kind that mention a name, or any from `name` to `last`, in order of id. */
+  mentioning(kind: StreamKind, name: string, last: string = name): string[] {
+    const query = this.sql(
+      'SELECT DISTINCT stream FROM mentions WHERE name BETWEEN ? AND ? AND stream GLOB ? ORDER BY stream',
+    );
+    return (query.pluck().all(name, last, `${kind}/*`) as string[]).map(idOf);
+  }
+
   /** The reads that judge a set, in order of id. */
   viewsOfSet(set: string): View<'read'>[] {
     return this.readsOf(streamName('set', set)).map((stream) => this.view('read', idOf(stream))!);

@@ -4,10 +4,14 @@ import { type Address, figureAt, parseAddress } from '../../projections/citation
 import { readPrinted } from '../../projections/citation/printed';
 import { yieldOf } from '../../projections/datagen/yield';
 import { type Arm, compare } from '../../projections/read/compare';
+import type { SummaryOf } from '../../projections/models';
+import { questionRates } from '../../projections/read/rate';
+import { type Catalogue, type Kind, notFound, plannedDatagen, runUnderPlan } from '../../projections/study/catalogue';
+import { gatherEvidence } from '../../projections/study/evidence';
 import { type StudyVerdict, verdictOf } from '../../projections/study/verdict';
 import type { Ledger } from '../ledger/ledger';
-import { questionRatesOf } from '../ledger/reads';
 import { Moment } from '../seal/moment';
+import { catalogueOf } from '../study/catalogue';
 import { type Citation, citationsIn } from './citations';
 
 export interface CitationFault extends Citation {
@@ -31,16 +35,23 @@ interface Citable {
 }
 
 const CITABLE: Record<string, Citable> = {
-  read: { takes: [], headline: 'rate', resultOf: async ({ moment }, { id }) => (await moment.view('read', id)).rate },
+  read: {
+    takes: [],
+    headline: 'rate',
+    resultOf: async ({ moment }, { id }) => (await existing(moment, 'read', id)).rate,
+  },
   compare: { takes: ['minus', 'allowUnlike'], headline: 'delta', resultOf: comparison },
   yield: { takes: ['floor'], headline: 'keptFraction', resultOf: yieldOfRead },
   study: { takes: ['cell', 'arm'], headline: 'label', resultOf: partOfVerdict },
-  run: { takes: [], resultOf: ({ moment }, { id }) => moment.view('run', id) },
-  set: { takes: [], resultOf: ({ moment }, { id }) => moment.view('set', id) },
+  run: { takes: [], resultOf: async ({ moment }, { id }) => runUnderPlan(moment, await existing(moment, 'run', id)) },
+  set: { takes: [], resultOf: ({ moment }, { id }) => existing(moment, 'set', id) },
 };
 
+const existing = async <Of extends Kind>(moment: Catalogue, kind: Of, id: string): Promise<SummaryOf<Of>> =>
+  (await moment.summary(kind, id)) ?? notFound(moment, kind, id);
+
 interface LookUp {
-  moment: Moment;
+  moment: Catalogue;
   /** A report cites one result hundreds of times. */
   once<T>(key: unknown[], compute: () => Promise<T>): Promise<T>;
 }
@@ -53,7 +64,7 @@ export async function checkWriteUp(ledger: Ledger, text: string, asOf?: string):
     return (known.get(name) ?? known.set(name, compute()).get(name)) as Promise<T>;
   };
   const lookUpAt = async (when?: string): Promise<LookUp> => ({
-    moment: await once([when], () => Moment.asOf(ledger, when)),
+    moment: await once([when], () => (when === undefined ? catalogueOf(ledger) : Moment.asOf(ledger, when))),
     once: (key, compute) => once([when, ...key], compute),
   });
   // A fault in this is the caller's, not that of every citation.
@@ -106,8 +117,8 @@ function oneOf(noun: string, name: string, known: string[]): string {
 async function comparison({ moment }: LookUp, { id, query }: Address): Promise<object> {
   if (query.minus === undefined) throw new LedgerError('usage', 'Name the other read, as in compare/A?minus=B.');
   const armOf = async (name: string): Promise<Arm> => {
-    const read = await moment.read(name);
-    return { summary: read.view, questions: questionRatesOf(read) };
+    const read = await moment.items(name);
+    return { summary: read.view, questions: questionRates(read.scores, read.labels(), read.view.policy) };
   };
   return compare(await armOf(id), await armOf(query.minus), 'allowUnlike' in query);
 }
@@ -115,13 +126,13 @@ async function comparison({ moment }: LookUp, { id, query }: Address): Promise<o
 async function yieldOfRead({ moment }: LookUp, { id, query: { floor } }: Address): Promise<object> {
   if (floor !== undefined && !/^[1-9]\d*$/.test(floor))
     throw new LedgerError('usage', 'A floor is a whole number, 1 or more.');
-  const read = await moment.read(id);
-  const set = read.view.set === null ? undefined : await moment.state('set', read.view.set);
-  return yieldOf({ positives: { read, set }, floor: floor === undefined ? undefined : Number(floor) });
+  return yieldOf(
+    await plannedDatagen(moment, { positives: id, floor: floor === undefined ? undefined : Number(floor) }),
+  );
 }
 
 async function partOfVerdict({ moment, once }: LookUp, { id, query }: Address): Promise<object> {
-  const verdict: StudyVerdict = await once(['verdict', id], async () => verdictOf(await moment.evidence(id)));
+  const verdict: StudyVerdict = await once(['verdict', id], async () => verdictOf(await gatherEvidence(moment, id)));
   if (query.cell === undefined) {
     if (query.arm === undefined) return verdict;
     throw new LedgerError('usage', "Name the arm's cell too, as in study/ID?cell=CELL&arm=RUN.");

@@ -1,3 +1,4 @@
+import { gatherEvidence } from '../../projections/study/evidence';
 import { verdictOf } from '../../projections/study/verdict';
 import { findSeal } from '../ledger/as-of';
 import type { Ledger } from '../ledger/ledger';
@@ -9,7 +10,7 @@ import { type ReportData, reportMarkdown } from './report.markdown';
 /** A study under the seal that some digits name. It writes nothing. */
 export async function reportData(ledger: Ledger, study: string, prefix: string): Promise<ReportData> {
   const seal = await ledger.view('seal', await findSeal(ledger, prefix));
-  const evidence = await Moment.at(ledger, await sealedManifest(ledger.log, seal.id)).evidence(study);
+  const evidence = await gatherEvidence(await Moment.at(ledger, await sealedManifest(ledger.log, seal.id)), study);
   return { verdict: verdictOf(evidence), evidence, seal };
 }
 

@@ -8,6 +8,7 @@ import {
   holdsEveryRead,
 } from '../../projections/seal/bundle.format';
 import { claimOf } from '../../projections/seal/claim';
+import { summaries } from '../../projections/study/catalogue';
 import type { Ledger } from '../ledger/ledger';
 import { type LogSize, sizeOf } from '../ledger/rebuild';
 import { Moment } from './moment';
@@ -37,9 +38,9 @@ export interface Bundle {
 /** The events behind `read/ID` or `study/ID` under a seal, with their proofs and the figures that they give. */
 export async function bundleOf(ledger: Ledger, of: string, seal: string, allReads = false): Promise<Bundle> {
   const manifest = await sealedManifest(ledger.log, seal);
-  const moment = Moment.at(ledger, manifest);
+  const moment = await Moment.at(ledger, manifest);
   const { result, streams } = await subjectOf(moment, of);
-  const otherReads = allReads ? [...(await moment.views('read')).values()].flatMap(streamsOfRead) : [];
+  const otherReads = allReads ? (await summaries(moment, 'read')).flatMap(streamsOfRead) : [];
   const entries = entriesFor(
     manifest,
     new Set([...streams, ...otherReads, ...(kindOf(of) === 'study' ? AROUND_READS : [])]),

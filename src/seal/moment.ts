@@ -1,106 +1,79 @@
-import { LedgerError } from '../../events/errors';
-import { suggestion } from '../../events/nearest';
 import type { StreamHead } from '../../events/seal.events';
-import { idOf, kindOf, type StreamKind, streamName } from '../../events/streams';
+import { idOf, kindOf, streamName } from '../../events/streams';
 import type { StateOf } from '../../projections/models';
-import { type Evidence, gatherEvidence } from '../../projections/study/evidence';
+import { type Catalogue, type Kind, notFound } from '../../projections/study/catalogue';
+import { giveWay } from '../give-way';
 import { streamsAsOf } from '../ledger/as-of';
 import { foldStream } from '../ledger/fold';
 import type { Ledger } from '../ledger/ledger';
 import { type ScoredRead, scoredReadOf, type View, viewOf } from '../ledger/read-models';
 import { rowOf, type StreamRow, type StreamSource } from '../ledger/stream-row';
+import { catalogueOf } from '../study/catalogue';
 
-export const noPlan = (study: string): LedgerError =>
-  new LedgerError('not_found', `Study ${study} has no plan, so it has no verdict.`);
+type Listing = Pick<Catalogue, 'ids' | 'idsMentioning'>;
 
 /** Some streams, held still: a ledger under a seal or at a time, or the contents of a bundle. */
-export class Moment {
+export class Moment implements Catalogue {
   private readonly folded = new Map<string, StreamRow>();
 
   /** `ready` gives a stream's row where it is known without folding. */
-  constructor(
-    private readonly streams: string[],
+  private constructor(
     private readonly source: StreamSource,
+    private readonly listing: Listing,
     private readonly ready: (stream: string) => StreamRow | undefined = () => undefined,
   ) {}
 
-  static at({ log, readModels }: Ledger, manifest: StreamHead[]): Moment {
+  static of(streams: string[], source: StreamSource): Moment {
+    const ids = (kind: Kind): string[] => streams.filter((stream) => kindOf(stream) === kind).map(idOf);
+    return new Moment(source, { ids, idsMentioning: ids });
+  }
+
+  static async at(ledger: Ledger, manifest: StreamHead[]): Promise<Moment> {
     const heads = new Map(manifest.map((head) => [head.stream, head]));
     const revisionOf = (stream: string): number => heads.get(stream)?.revision ?? 0;
     return new Moment(
-      [...heads.keys()],
-      (stream) => foldStream(log, stream, { revision: revisionOf(stream) }),
+      (stream) => foldStream(ledger.log, stream, { revision: revisionOf(stream) }),
+      await catalogueOf(ledger),
       (stream) => {
-        const row = readModels.row(stream);
+        const row = ledger.readModels.row(stream);
         const isSame = row?.head === heads.get(stream)?.hash && row?.setRevision === revisionOf(row?.setStream ?? '');
         return isSame ? row : undefined;
       },
     );
   }
 
-  /** With no time or seal, now. */
-  static async asOf(ledger: Ledger, asOf?: string): Promise<Moment> {
-    const heads = (await ledger.current()).heads().map(({ head, ...place }) => ({ ...place, hash: head }));
-    if (asOf === undefined) return Moment.at(ledger, heads);
-    return new Moment(
-      heads.map(({ stream }) => stream),
-      await streamsAsOf(ledger, asOf),
-    );
+  static async asOf(ledger: Ledger, asOf: string): Promise<Moment> {
+    return new Moment(await streamsAsOf(ledger, asOf), await catalogueOf(ledger));
   }
 
-  async view<Kind extends StreamKind>(kind: Kind, id: string): Promise<View<Kind>> {
-    return viewOf<Kind>(await this.existingRow(kind, id));
+  ids(kind: Kind): string[] {
+    return this.listing.ids(kind);
   }
 
-  async views<Kind extends StreamKind>(kind: Kind): Promise<Map<string, View<Kind>>> {
-    const views = new Map<string, View<Kind>>();
-    for (const id of this.ids(kind)) {
-      const row = await this.row(streamName(kind, id));
-      if (row.revision > 0) views.set(id, viewOf<Kind>(row));
-    }
-    return views;
+  /** A stream still mentions all that it ever did, but for the runs and reads of a plan that was amended. */
+  idsMentioning(kind: Kind, names: string[]): string[] {
+    const isOfPlan = kind === 'study' && names.some((name) => !name.startsWith('mix:'));
+    return isOfPlan ? this.ids(kind) : this.listing.idsMentioning(kind, names);
   }
 
-  async read(id: string): Promise<ScoredRead> {
-    return scoredReadOf(await this.existingRow('read', id));
+  async summary<Of extends Kind>(kind: Of, id: string): Promise<View<Of> | undefined> {
+    const row = await this.row(streamName(kind, id));
+    return row.revision > 0 ? viewOf<Of>(row) : undefined;
   }
 
-  /** Undefined where the stream has no event. */
-  async state<Kind extends StreamKind>(kind: Kind, id: string): Promise<StateOf<Kind> | undefined> {
+  async state<Of extends Kind>(kind: Of, id: string): Promise<StateOf<Of> | undefined> {
     const { revision, state } = await this.source(streamName(kind, id));
-    return revision > 0 ? (state as StateOf<Kind>) : undefined;
+    return revision > 0 ? (state as StateOf<Of>) : undefined;
   }
 
-  async evidence(study: string): Promise<Evidence> {
-    if ((await this.view('study', study)).planVersion === 0) throw noPlan(study);
-    const items = new Map<string, ScoredRead>();
-    const catalogue = {
-      reads: await this.views('read'),
-      runs: await this.views('run'),
-      studies: await this.views('study'),
-      items: (id: string) => items.get(id)!,
-      setState: (id: string) => this.state('set', id),
-      runState: async (id: string) => (await this.state('run', id))!,
-      studyState: async (id: string) => (await this.state('study', id))!,
-    };
-    const evidence = await gatherEvidence(catalogue, study);
-    for (const id of evidence.reads.keys()) items.set(id, await this.read(id));
-    return evidence;
-  }
-
-  private ids(kind: StreamKind): string[] {
-    return this.streams.filter((stream) => kindOf(stream) === kind).map(idOf);
+  async items(read: string): Promise<ScoredRead> {
+    const row = await this.row(streamName('read', read));
+    return row.revision > 0 ? scoredReadOf(row) : notFound(this, 'read', read);
   }
 
   private async row(stream: string): Promise<StreamRow> {
+    await giveWay();
     const known = this.folded.get(stream) ?? this.ready(stream);
     return known ?? this.folded.set(stream, await rowOf(this.source, stream)).get(stream)!;
-  }
-
-  private async existingRow(kind: StreamKind, id: string): Promise<StreamRow> {
-    const row = await this.row(streamName(kind, id));
-    if (row.revision > 0) return row;
-    const others = this.ids(kind).filter((other) => other !== id);
-    throw new LedgerError('not_found', `There is no ${kind} ${JSON.stringify(id)}.${suggestion(id, others)}`);
   }
 }

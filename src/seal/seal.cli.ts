@@ -10,7 +10,8 @@ export const UNDER_SEAL = [
 export async function sealFor(ledger: Ledger, kind: 'read' | 'study', id: string, prefix?: string): Promise<string> {
   if (prefix !== undefined) return (await import('../ledger/as-of')).findSeal(ledger, prefix);
   const view = await ledger.view(kind, id);
-  if ('planVersion' in view && view.planVersion === 0) throw (await import('./moment')).noPlan(id);
+  if ('planVersion' in view && view.planVersion === 0)
+    throw (await import('../../projections/study/evidence')).noPlan(id);
   const { id: root } = await (await import('./seal')).makeSeal(ledger);
   note(`Sealed the ledger as it is now, as ${root.slice(0, 12)}.`);
   return root;

@@ -2,6 +2,7 @@ import { LedgerError } from '../../events/errors';
 import type { Plan } from '../../events/plan';
 import { idOf, kindOf, streamName } from '../../events/streams';
 import type { ReadSummary } from '../../projections/read/read.summary';
+import { gatherEvidence } from '../../projections/study/evidence';
 import { currentPlan, readsOfPlan, runsOfPlan } from '../../projections/study/plan-rules';
 import { type StudyVerdict, verdictOf } from '../../projections/study/verdict';
 import type { Moment } from './moment';
@@ -22,16 +23,13 @@ export const streamsOfRead = ({ id, set }: ReadSummary): string[] =>
 /** What a bundle proves. Its writer and its verifier both get that from here. */
 export async function subjectOf(moment: Moment, of: string): Promise<Subject> {
   if (kindOf(of) === 'read') {
-    const read = await moment.view('read', idOf(of));
+    const read = (await moment.items(idOf(of))).view;
     const { instrument, subject, policy, adoptions, tokens, rate } = read;
     return { result: { read: { instrument, subject, policy, adoptions, tokens, rate } }, streams: streamsOfRead(read) };
   }
   if (kindOf(of) !== 'study') throw new LedgerError('usage', 'A bundle is of a read or of a study.');
-  const evidence = await moment.evidence(idOf(of));
+  const evidence = await gatherEvidence(moment, idOf(of));
   const plan = currentPlan(evidence.study)!;
-  const mixes = [...evidence.runs.values()].flatMap((run) =>
-    run.mixes.flatMap((hash) => evidence.mixes.get(hash) ?? []),
-  );
   return {
     result: { plan, verdict: verdictOf(evidence) },
     streams: [
@@ -39,7 +37,7 @@ export async function subjectOf(moment: Moment, of: string): Promise<Subject> {
       ...[...evidence.reads.values()].flatMap(streamsOfRead),
       ...readsOfPlan(plan).map((read) => streamName('read', read)),
       ...runsOfPlan(plan).map((run) => streamName('run', run)),
-      ...mixes.map(({ study }) => streamName('study', study)),
+      ...[...evidence.mixes.values()].map(({ study }) => streamName('study', study)),
     ],
   };
 }

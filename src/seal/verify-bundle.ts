@@ -2,6 +2,7 @@ import { isLedgerError, LedgerError } from '../../events/errors';
 import { LIMITS, MEBIBYTE } from '../../events/limits';
 import { BundleChecker, type Chain, headerOf } from '../../projections/seal/bundle.checker';
 import { claimOf, differences } from '../../projections/seal/claim';
+import { summaries } from '../../projections/study/catalogue';
 import { foldStream } from '../ledger/fold';
 import { type Bytes, type Line, linesOf } from '../lines';
 import { packRecords } from '../log/chunk';
@@ -25,10 +26,10 @@ export async function verifyBundle(bytes: Bytes, root?: string): Promise<BundleV
   try {
     const checker = await readInto(log, bytes, seal);
     const { header, entries, held } = checker;
-    const moment = new Moment([...held], (stream) => foldStream(log, stream));
+    const moment = Moment.of([...held], (stream) => foldStream(log, stream));
     const { result, streams } = await subjectOf(moment, header.of);
     // A read takes its subject from its set, so withholding the set could hide the read from a study.
-    const underReads = [...(await moment.views('read')).values()].flatMap(streamsOfRead);
+    const underReads = (await summaries(moment, 'read')).flatMap(streamsOfRead);
     for (const stream of new Set([...streams, ...underReads])) checker.require(stream);
 
     const faults = differences(header.claim, claimOf(result)).slice(0, FAULTS_LISTED);

@@ -1,30 +1,33 @@
-import { type StreamKind, streamName } from '../../events/streams';
-import type { Catalogue } from '../../projections/study/evidence';
+import type { SummaryOf } from '../../projections/models';
+import type { Catalogue, Kind } from '../../projections/study/catalogue';
+import { streamName } from '../../events/streams';
+import { giveWay } from '../give-way';
 import type { Ledger } from '../ledger/ledger';
-import { type ScoredRead, scoredReadOf, type View } from '../ledger/read-models';
+import { type ScoredRead, scoredReadOf } from '../ledger/read-models';
 
-/** The ledger as it stands, or as it would with some reads `replayed`. Each list is read when it is first wanted. */
+const rangeOf = (name: string): [first: string, last: string] =>
+  name.endsWith('*') ? [name.slice(0, -1), `${name.slice(0, -1)}\u{10ffff}`] : [name, name];
+
+/**
+ * The ledger as it stands, or as it would with some reads `replayed`.
+ * A query may go through thousands of streams, so each look-up lets other requests run.
+ */
 export async function catalogueOf(ledger: Ledger, replayed: Map<string, ScoredRead> = new Map()): Promise<Catalogue> {
   const readModels = await ledger.current();
-  const byId = <Kind extends Exclude<StreamKind, 'tokens'>>(kind: Kind): Map<string, View<Kind>> =>
-    new Map(readModels.views(kind).map((view) => [view.id, view]));
-  let reads: Catalogue['reads'] | undefined;
-  let runs: Catalogue['runs'] | undefined;
   return {
-    get reads() {
-      return (reads ??= new Map([...byId('read')].map(([id, view]) => [id, replayed.get(id)?.view ?? view])));
+    ids: (kind) => readModels.ids(kind),
+    idsMentioning: (kind, names) =>
+      [...new Set(names.flatMap((name) => readModels.mentioning(kind, ...rangeOf(name))))].sort(),
+    async summary<Of extends Kind>(kind: Of, id: string) {
+      await giveWay();
+      return ((kind === 'read' && replayed.get(id)?.view) || readModels.view(kind, id)) as SummaryOf<Of> | undefined;
     },
-    get runs() {
-      return (runs ??= byId('run'));
-    },
-    studies: byId('study'),
-    items: (id) =>
-      replayed.get(id) ?? scoredReadOf(readModels.row(streamName('read', id)) ?? ledger.missing('read', id)),
-    async setState(id) {
-      const { revision, state } = await ledger.load('set', id);
+    async state(kind, id) {
+      await giveWay();
+      const { revision, state } = await ledger.load(kind, id);
       return revision > 0 ? state : undefined;
     },
-    runState: async (id) => (await ledger.load('run', id)).state,
-    studyState: async (id) => (await ledger.load('study', id)).state,
+    items: async (id) =>
+      replayed.get(id) ?? scoredReadOf(readModels.row(streamName('read', id)) ?? ledger.missing('read', id)),
   };
 }

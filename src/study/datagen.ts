@@ -1,13 +1,13 @@
 import { LedgerError } from '../../events/errors';
-import { sha256 } from '../../events/json';
+import { sha256, withoutNulls } from '../../events/json';
 import type { DatagenSpec, Plan } from '../../events/plan';
 import type { CompletionGenerated } from '../../events/set.events';
 import type { MixBuilt, MixRow } from '../../events/study.events';
 import { mixRows, mixText, trainingRow } from '../../projections/datagen/mix';
 import { type Datagen, floorOf } from '../../projections/datagen/yield';
 import { DEFAULT_SEED } from '../../projections/statistics/resampling';
-import { type Catalogue, currentPlans, judgedSet } from '../../projections/study/evidence';
-import { currentPlan, lookUp } from '../../projections/study/plan-rules';
+import { datagenFrom, plannedDatagen, planOf } from '../../projections/study/catalogue';
+import { lookUp } from '../../projections/study/plan-rules';
 import { type MixSummary, summariseMix } from '../../projections/study/study.summary';
 import { generationsOf } from '../ledger/audit';
 import type { Ledger } from '../ledger/ledger';
@@ -15,29 +15,8 @@ import type { Bytes } from '../lines';
 import { catalogueOf } from './catalogue';
 import { trainingRowsIn } from './corpus';
 
-const given = <Fields extends object>(fields: Fields): Partial<Fields> =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null)) as Partial<Fields>;
-
-async function datagenFrom(
-  catalogue: Catalogue,
-  { positives, negatives, floor, panel }: DatagenSpec,
-): Promise<Datagen> {
-  const judged = await judgedSet(catalogue, positives);
-  return {
-    positives: judged,
-    negatives: negatives === undefined ? undefined : await judgedSet(catalogue, negatives),
-    floor,
-    members: panel,
-  };
-}
-
-/** A datagen read with its negatives, floor and panel: as asked for, or else as a plan that names the read has them. */
-export async function datagenOf(ledger: Ledger, asked: DatagenSpec): Promise<Datagen> {
-  const catalogue = await catalogueOf(ledger);
-  const cells = (await currentPlans(catalogue)).flatMap((plan) => Object.values(plan.cells));
-  const planned = cells.find(({ datagen }) => datagen?.positives === asked.positives)?.datagen;
-  return datagenFrom(catalogue, { ...planned, ...given(asked), positives: asked.positives });
-}
+export const datagenOf = async (ledger: Ledger, asked: DatagenSpec): Promise<Datagen> =>
+  plannedDatagen(await catalogueOf(ledger), asked);
 
 export interface MixRequest extends Partial<DatagenSpec> {
   study: string;
@@ -60,8 +39,8 @@ export interface Mix {
 export async function buildMix(ledger: Ledger, request: MixRequest): Promise<Mix> {
   const { study, cell, corpus, seed = DEFAULT_SEED, positives, negatives, floor, panel } = request;
   const catalogue = await catalogueOf(ledger);
-  const plan = currentPlan(await catalogue.studyState(study));
-  const spec = { ...lookUp(plan?.cells, cell)?.datagen, ...given({ positives, negatives, floor, panel }) };
+  const plan = await planOf(catalogue, study);
+  const spec = { ...lookUp(plan?.cells, cell)?.datagen, ...withoutNulls({ positives, negatives, floor, panel }) };
   if (spec.positives === undefined) {
     throw new LedgerError(
       'usage',

@@ -4,7 +4,8 @@ import { suggestion } from '../../events/nearest';
 import { type InstrumentSpec, Plan } from '../../events/plan';
 import { streamName } from '../../events/streams';
 import { BEYOND_OVERRIDE } from '../../projections/study/concern';
-import { type Catalogue, knownRunsOf } from '../../projections/study/evidence';
+import type { ReadSummary } from '../../projections/read/read.summary';
+import { knownRunsOf, summaries } from '../../projections/study/catalogue';
 import {
   currentPlan,
   planFaults,
@@ -52,6 +53,7 @@ export async function registerPlan(ledger: Ledger, request: PlanRequest): Promis
   await hashRubrics(document, folder);
 
   const catalogue = await catalogueOf(ledger);
+  const reads = await summaries(catalogue, 'read');
   let [version, readsSeen] = [0, 0];
   const chosen = await decide(
     ledger,
@@ -59,7 +61,7 @@ export async function registerPlan(ledger: Ledger, request: PlanRequest): Promis
     plan.study,
     (study) => {
       version = study.plans.length;
-      const heads = headsFor(ledger, catalogue, [plan, ...study.plans.map((earlier) => earlier.plan as Plan)]);
+      const heads = headsFor(ledger, reads, [plan, ...study.plans.map((earlier) => earlier.plan as Plan)]);
       readsSeen = Object.keys(heads).length;
       if (canonicalJson(currentPlan(study)) === canonicalJson(plan)) return [];
       if (version > 0 && !reason?.trim()) {
@@ -72,9 +74,9 @@ export async function registerPlan(ledger: Ledger, request: PlanRequest): Promis
     },
     sender,
   );
-  const contexts = [...new Set([...catalogue.reads.values()].flatMap(({ subject }) => subject?.context ?? []))];
+  const contexts = [...new Set(reads.flatMap(({ subject }) => subject?.context ?? []))];
   const notes = located(
-    unknownNames(plan, { runs: knownRunsOf(catalogue), reads: [...catalogue.reads.keys()], contexts }),
+    unknownNames(plan, { runs: await knownRunsOf(catalogue), reads: reads.map(({ id }) => id), contexts }),
   );
   return { study: plan.study, version, changed: chosen.length > 0, readsSeen, notes };
 }
@@ -95,9 +97,9 @@ async function hashRubrics({ value: plan, placeOf }: Located<Plan>, folder: stri
 }
 
 /** Earlier versions count too, or dropping an arm after seeing its rate would look like planning ahead. */
-function headsFor({ readModels }: Ledger, { reads }: Catalogue, plans: Plan[]): Record<string, number> {
+function headsFor({ readModels }: Ledger, reads: ReadSummary[], plans: Plan[]): Record<string, number> {
   const [runs, named] = [new Set(plans.flatMap(runsOfPlan)), new Set(plans.flatMap(readsOfPlan))];
-  const withData = [...reads.values()].filter(
+  const withData = reads.filter(
     ({ id, subject, rate }) =>
       (runs.has(subject?.run as string) || named.has(id)) && rate.draws.attempts + rate.draws.kept > 0,
   );

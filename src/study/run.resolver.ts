@@ -10,7 +10,7 @@ import { Ledger } from '../ledger/ledger';
 import { type Page, pageOfViews } from '../ledger/page';
 import type { View } from '../ledger/read-models';
 import { curvePage, type CurvePoint } from '../ledger/runs';
-import { laddersOfRun, runFindings, runOf } from './queries';
+import { laddersOfRun, runFindings, runOf, runsUnderPlans } from './queries';
 import { CurvePointPage, NamedLadderType, RunPage, RunType } from './run.types';
 
 @ArgsType()
@@ -41,8 +41,9 @@ export class RunResolver {
   }
 
   @Query(() => RunPage, { description: 'Training runs, in order of id.' })
-  runs(@Args() args: SearchArgs): Promise<Page<View<'run'>>> {
-    return pageOfViews(this.ledger, 'run', withoutNulls(args));
+  async runs(@Args() args: SearchArgs): Promise<Page<View<'run'>>> {
+    const page = await pageOfViews(this.ledger, 'run', withoutNulls(args));
+    return { ...page, nodes: await runsUnderPlans(this.ledger, page.nodes) };
   }
 
   @ResolveField(() => CurvePointPage, {

@@ -17,7 +17,9 @@ export function addStudyCommands(program: Command): void {
   addVerdictCommands(program);
   addDatagenCommands(program);
   addListCommand(program, 'studies', 'study', text.describeStudies);
-  addListCommand(program, 'runs', 'run', text.describeRuns);
+  addListCommand(program, 'runs', 'run', text.describeRuns, async (ledger, runs) =>
+    (await import('./queries')).runsUnderPlans(ledger, runs),
+  );
 
   program
     .command('run <run>')

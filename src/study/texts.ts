@@ -1,10 +1,12 @@
 import { LedgerError } from '../../events/errors';
 import type { ChatMessage } from '../../events/set.events';
+import { mixesNamed, sampling, summaries } from '../../projections/study/catalogue';
 import { DEFAULT_TEXT_RULES, type TextAudit, TextAuditor, type TextRules } from '../../projections/text/text-audit';
 import { appendEvents } from '../ledger/append';
 import type { Ledger } from '../ledger/ledger';
 import type { View } from '../ledger/read-models';
 import { chunksOf, eventsOf } from '../log/chunk';
+import { catalogueOf } from './catalogue';
 import { completionsIn } from './datagen';
 
 export interface SetAudit extends TextAudit {
@@ -43,20 +45,23 @@ const completionTexts = (row: string): string[] =>
   (JSON.parse(row) as { completion: ChatMessage[] }).completion.map(({ content }) => content);
 
 async function textsTrainedOn(ledger: Ledger, run: string | undefined): Promise<string[]> {
-  const hashes = (run !== undefined && (await ledger.current()).view('run', run)?.mixes) || [];
-  const study = (await ledger.views('study')).find(({ mixes }) => mixes.some(({ sha256 }) => hashes.includes(sha256)));
-  const mix = study && (await ledger.load('study', study.id)).state.mixes.find(({ sha256 }) => hashes.includes(sha256));
+  const catalogue = await catalogueOf(ledger);
+  const hashes = (run !== undefined && (await catalogue.summary('run', run))?.mixes) || [];
+  const [built] = (await mixesNamed(catalogue, hashes)).values();
+  const mix =
+    built && (await catalogue.state('study', built.study))!.mixes.find(({ sha256 }) => sha256 === built.sha256);
   const isStored = mix?.rows.every(({ read }) => ledger.readModels.view('read', read)?.set);
   return isStored ? (await completionsIn(ledger, mix!.rows)).map(({ text }) => text) : [];
 }
 
 /** The sets that sample a run's checkpoints, in order of step. */
 export async function setsOfRun(ledger: Ledger, run: string): Promise<string[]> {
-  const sets = (await ledger.views('set')).map(({ id, subject }) => ({ set: id, subject }));
-  const sampled = [...sets, ...(await ledger.views('read'))].filter(({ subject }) => subject?.run === run);
+  const catalogue = await catalogueOf(ledger);
+  const sets = (await sampling(catalogue, 'set', run)).map(({ id, subject }) => ({ set: id, subject }));
+  const sampled = [...sets, ...(await sampling(catalogue, 'read', run))];
   sampled.sort((a, b) => (a.subject!.step ?? 0) - (b.subject!.step ?? 0));
-  const stored = new Set(sets.map(({ set }) => set));
-  const ids = [...new Set(sampled.flatMap(({ set }) => (set !== null && stored.has(set) ? [set] : [])))];
+  const stored = await summaries(catalogue, 'set', new Set(sampled.flatMap(({ set }) => set ?? [])));
+  const ids = stored.map(({ id }) => id);
   if (ids.length > 0) return ids;
   await ledger.view('run', run);
   throw new LedgerError('not_found', `No stored set samples run ${run}.`);

@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { text as textOf } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { chainHash, GENESIS, recordOf } from '../../events/chain';
-import { canonicalJson } from '../../events/json';
+import { canonicalJson, sha256 } from '../../events/json';
 import { entriesFor } from '../../projections/seal/bundle.format';
 import { sealOf } from '../../projections/seal/manifest';
 import { bundleOf } from '../../src/seal/bundle';
@@ -14,6 +14,7 @@ import { cli, cliJson } from '../support/cli';
 import { generated, jsonLines, ledgerWith, opened, openLedger, readOf, replied, send } from '../support/ledgers';
 import { folderWith, rateIn } from '../support/rates';
 import { scratchFolder } from '../support/scratch';
+import { baseRead, measured, studyOf } from '../support/studies';
 import { rewriteStream } from '../support/tampering';
 import { CLOSURE, studyFolder } from './small-study';
 
@@ -189,6 +190,20 @@ describe('the bundle of a study', () => {
   ])('fails with %s', async (_, forge, cause) => {
     const lines = await linesFor(await openLedger(await studyFolder()), 'study/s1');
     expect(await verifyLines(forge(lines))).toStrictEqual(failsWith(cause));
+  });
+
+  it("holds the base reads under its plan's rubric, and not those of other studies", async () => {
+    const other = readOf('other', 1, 2, 2, { rubric: 'another {answer}', subject: { model: 'base' } });
+    const cell = { lattice: 'unlock', arms: ['a'], instrument: { rubric: sha256('first {answer}').slice(0, 8) } };
+    const { ledger } = await studyOf(cell, [
+      ...measured('a', { k: 7, n: 10 }),
+      ...baseRead('persona', 1, 10),
+      ...other,
+    ]);
+    const lines = await linesFor(ledger, 'study/s');
+
+    expect(await verifyLines(lines)).toMatchObject({ verdict: { cells: [{ arms: [{ base: { k: 1 } }] }] } });
+    expect(lines.join()).not.toContain('another {answer}');
   });
 
   it('says whether it can show that no read was left out', async () => {

@@ -1,6 +1,7 @@
+import { checkWriteUp } from '../../src/report/check';
 import { buildMix } from '../../src/study/datagen';
 import { trainingRowsIn } from '../../src/study/corpus';
-import { doctor } from '../../src/study/queries';
+import { doctor, lineageOf } from '../../src/study/queries';
 import { cliJson } from '../support/cli';
 import { failed, generated, jsonLines, ledgerWith, opened, readOf, replied } from '../support/ledgers';
 import { datagen, negatives, rung, studyOf } from '../support/studies';
@@ -74,19 +75,36 @@ describe('a run', () => {
     const { ledger } = await studyOf({ lattice: 'unlock', arms: ['a'] }, losses, { divergence: { loss: 9, steps: 5 } });
 
     expect(await cliJson(['run', 'a'], { ledger: ledger.location })).toMatchObject({ diverged: false, findings: [] });
+    expect(await cliJson(['runs'], { ledger: ledger.location })).toMatchObject({ runs: [{ diverged: false }] });
+    expect((await lineageOf(ledger, 'a')).node.detail).toBe('6 steps');
+    expect(await checkWriteUp(ledger, '[no](drawledger:run/a#diverged)')).toMatchObject({ ok: true });
     expect(await doctor(ledger)).toMatchObject([{ code: 'read_missing' }]);
     await expect(cliJson(['run', 'a', '--band', '60-85'], { ledger: ledger.location })).rejects.toThrow('from 0 to 1');
   });
 
-  it('loses no step or checkpoint to a later job that only evaluates it', async () => {
+  const started = { type: 'run.started', run: 'a', launch: 'later' };
+
+  it.each([
+    ['only evaluates it', [step(5, { accuracy: 0.5 }, 'later')], 0],
+    ['only evaluates it, under the sidecar', [started, step(0, { eval_loss: 2, epoch: 0 }, 'later')], 0],
+    ['trains it again and logs no loss', [started, step(5, { reward: 0.5 }, 'later')], 1],
+  ])('is superseded or not by a later job that %s', async (_, later, superseded) => {
     const ledger = await ledgerWith([
       step(5, { loss: 2 }, 'training'),
       { type: 'checkpoint.saved', run: 'a', launch: 'training', step: 5, sha256: 'weights' },
-      step(5, { accuracy: 0.5 }, 'evaluation'),
+      ...later,
     ]);
 
-    expect(await ledger.view('run', 'a')).toMatchObject({ superseded: 0, lastLoss: 2, checkpoints: [{ step: 5 }] });
+    expect(await ledger.view('run', 'a')).toMatchObject({ superseded, checkpoints: superseded ? [] : [{ step: 5 }] });
   });
+});
+
+it("cites a yield with the floor of its cell's plan", async () => {
+  const cell = { lattice: 'unlock', arms: ['a'], datagen: { positives: 'pos', floor: 2 } };
+  const { ledger } = await studyOf(cell, datagen('pos', { kept: 3 }));
+  const text = '[yes](drawledger:yield/pos#trainable), [2](drawledger:yield/pos?asOf=2999-01-01#floor)';
+
+  expect(await checkWriteUp(ledger, text)).toStrictEqual({ ok: true, citations: 2, faults: [] });
 });
 
 describe('a mix', () => {

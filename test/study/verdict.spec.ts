@@ -399,6 +399,15 @@ describe('a plan', () => {
     expect((await studyVerdict(ledger, 's')).cells[0]!.plan).toBe('written_after_data');
   });
 
+  it('says that it was amended after its data when an arm that had been read is dropped', async () => {
+    const { ledger, verdict } = await studyOf({ ...unlock, arms: ['a', 'b'] }, measured('b', { k: 1, n: 10 }));
+
+    await register(ledger, JSON.stringify({ study: 's', cells: { c: { ...unlock, arms: ['a'] } } }), 'b reads low');
+    await send(ledger, measured('a', { k: 7, n: 10 }));
+
+    expect(await verdict()).toMatchObject({ label: 'Unlocked', plan: 'amended_after_data' });
+  });
+
   it('is amended only with a reason, and only the cells that changed say so', async () => {
     const plan = (arms: string[]) => JSON.stringify({ study: 's', cells: { c: unlock, d: { ...unlock, arms } } });
     const { ledger } = await studyOf(
