@@ -27,7 +27,7 @@ export async function submit(ledger: Ledger, submissions: Submission[], sender: 
       made.forEach((decision, position) => (decisions[indexes[position]!] = decision));
     }),
   );
-  await ledger.projector.keepUpWith(byStream.keys());
+  await ledger.projector.keepUpWith(byStream.keys(), submissions.length);
   return decisions;
 }
 
@@ -60,7 +60,7 @@ export async function decide<Kind extends StreamKind>(
     choose: ({ state }) => (chosen = choose(state as StateOf<Kind>)).map((event) => checkEvent(event, true)),
   });
   countDecisions(decisions);
-  await ledger.projector.keepUpWith([streamName(kind, id)]);
+  await ledger.projector.keepUpWith([streamName(kind, id)], chosen.length);
   return chosen;
 }
 

@@ -100,7 +100,6 @@ export class Ledger {
   }
 
   private async shutDown(): Promise<void> {
-    this.projector.stop();
     if (this.writer) {
       await (await this.writer).idle();
       // Only to spare the next command the work.

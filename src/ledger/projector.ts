@@ -4,7 +4,7 @@ import type { EventLog } from '../log/event-log';
 import { coalesce } from './coalesce';
 import type { Bookmark, ReadModels, Snapshot } from './read-models';
 import { packSnapshot } from './snapshot';
-import type { StreamCache } from './stream-cache';
+import { mayCrowdCache, type StreamCache } from './stream-cache';
 import { readsLast, rowOf, type StreamRow } from './stream-row';
 
 const ENTRIES_A_COMMIT = 500;
@@ -12,20 +12,12 @@ const ENTRIES_A_COMMIT = 500;
 /** A shorter stream folds from the log in about the time that a snapshot takes to load. */
 const EVENTS_BETWEEN_SNAPSHOTS = 5000;
 
-const SHORTEST_PAUSE_MS = 250;
-
-/** Well within what the stream cache holds, since a stream that has left it must be folded again. */
-const MOST_STREAMS_BEHIND = 2000;
-
 /** Keeps the read models up with the log. */
 export class Projector {
   private readonly catchUp = coalesce(() => this.followToHead());
 
-  /** Written by this process since it last caught up of its own accord. */
-  private readonly written = new Set<string>();
-  private timer?: NodeJS.Timeout;
-  private pauseMs = SHORTEST_PAUSE_MS;
-  private isStopped = false;
+  /** What this process has appended since it last caught up. */
+  private behind = { streams: new Set<string>(), events: 0 };
 
   constructor(
     private readonly log: EventLog,
@@ -35,31 +27,20 @@ export class Projector {
 
   /** Resolves once the read models hold all that the log had acknowledged, to any process, before the call. */
   refresh(): Promise<void> {
+    this.behind = { streams: new Set(), events: 0 };
     return this.catchUp('');
   }
 
-  /** Projects new events while their streams are still cached, at a pace that leaves most of the time to appends. */
-  async keepUpWith(streams: Iterable<string>): Promise<void> {
-    if (this.isStopped) return;
-    for (const stream of streams) this.written.add(stream);
-    if (this.written.size >= MOST_STREAMS_BEHIND) return this.refreshQuietly();
-    this.timer ??= setTimeout(async () => {
-      const started = performance.now();
-      await this.refreshQuietly();
-      this.pauseMs = Math.max(SHORTEST_PAUSE_MS, 10 * (performance.now() - started));
-      this.timer = undefined;
-    }, this.pauseMs).unref();
+  /** Hears of an append, and projects before its streams can leave the cache and have to be folded again. */
+  async keepUpWith(streams: Iterable<string>, events: number): Promise<void> {
+    for (const stream of streams) this.behind.streams.add(stream);
+    this.behind.events += events;
+    if (mayCrowdCache(this.behind.streams.size, this.behind.events)) await this.refreshQuietly();
   }
 
   /** A failure is not lost: the next query meets it too, and has someone to tell. */
   async refreshQuietly(): Promise<void> {
-    this.written.clear();
     await this.refresh().catch(() => undefined);
-  }
-
-  stop(): void {
-    this.isStopped = true;
-    clearTimeout(this.timer);
   }
 
   /** Read models that were folded from some other log, as after a restore from backup, are emptied. */

@@ -17,9 +17,15 @@ export interface LiveStream<State = unknown> extends Folded<State> {
 /** In draws, at about 60 bytes each. */
 const CAPACITY = 600_000;
 
+const EMPTY_WEIGHT = 40;
+const COMPLETION_WEIGHT = 3;
+
 // Even the largest stream must fit beside another, as a read does beside its set.
 const weightOf = ({ stream, revision }: LiveStream): number =>
-  Math.min(40 + revision * (kindOf(stream) === 'set' ? 3 : 1), 0.45 * CAPACITY);
+  Math.min(EMPTY_WEIGHT + revision * (kindOf(stream) === 'set' ? COMPLETION_WEIGHT : 1), 0.45 * CAPACITY);
+
+export const mayCrowdCache = (streams: number, events: number): boolean =>
+  streams > 2 && COMPLETION_WEIGHT * (EMPTY_WEIGHT * streams + events) > CAPACITY / 2;
 
 /** The folded states of the streams in use. */
 export class StreamCache {

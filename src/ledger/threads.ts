@@ -6,7 +6,9 @@ const POOLS = {
   /** Folds whole streams, while the main thread waits. */
   task: { name: 'runInWorker', maxThreads: Math.min(availableParallelism(), 8), concurrentTasksPerWorker: 2 },
   /** Checks lines beside the main thread, which cannot store more than two of them can check. */
-  check: { name: 'checkOffer', maxThreads: Math.min(availableParallelism() - 1, 2), concurrentTasksPerWorker: 64 },
+  check: { name: 'checkOffer', maxThreads: Math.min(availableParallelism() - 1, 2), concurrentTasksPerWorker: 64,
+ // Nothing outlives its block.
+ resourceLimits: { maxYoungGenerationSizeMb: 6 } },
 };
 
 export type Pool = keyof typeof POOLS;

@@ -6,7 +6,7 @@ import { Ledger } from '../../ledger/ledger';
 import { type Caller, CurrentCaller, Needs } from '../access';
 import { SMALL_BYTES } from '../operations/admission';
 import { Metrics } from '../operations/metrics';
-import { NDJSON } from './json-lines-body';
+import { NDJSON, release } from './json-lines-body';
 
 /** Parsed events take several times the room of their bytes, so further large bodies wait their turn unparsed. */
 const LARGE_BODIES_AT_ONCE = 3;
@@ -29,7 +29,9 @@ export class EventsController {
   ): Promise<AppendReport> {
     if (!body) throw new UnsupportedMediaTypeException(`Send JSON Lines, with "Content-Type: ${NDJSON}".`);
     const append = (): Promise<AppendReport> => appendLines(this.ledger, [body], { sender: caller.name });
-    const report = await (body.length > SMALL_BYTES ? this.turns.push(append) : append());
+    const isLarge = body.length > SMALL_BYTES;
+    const report = await (isLarge ? this.turns.push(append) : append());
+    if (isLarge) release(body);
     this.metrics.countEvents(report);
     reply.status(report.refused.length > 0 ? 422 : 200);
     return report;
