@@ -23,6 +23,7 @@ const FIXED = {
   'runs --limit 3': ({ runs }) => runs.length === 3,
   'verdict s0': ({ cells }) => isRuled(cells[0]),
   'lineage verdict:s0#main': ({ upstream }) => upstream.length > 50,
+  'doctor --study s0': ({ findings }) => findings.some(({ code }) => code === 'content_drops'),
   'run s0.b': ({ curve, ladders }) => curve.length === 200 && ladders[0].selection.step === 100,
   'yield s0.pos': ({ floorMet }) => floorMet,
   'texts --run s0.b': ({ sets }) => sets.length === 7 && sets[0].overlap.trainingRows === 20,

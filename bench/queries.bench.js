@@ -45,6 +45,7 @@ const FIXED = {
   candidates: ['(read: "s0.pos") { totalCount nodes { fate } }', isPage],
   textAudit: ['(set: "s0.b.persona") { overlap { trainingRows } }', ({ overlap }) => overlap.trainingRows === 20],
   lineage: ['(ref: "verdict:s0#main") { upstream { ref } edges { to } }', ({ upstream }) => upstream.length > 50],
+  'doctor, one study': ['(study: "s0") { totalCount nodes { code } }', isPage],
   check: [`(markdown: ${JSON.stringify(WRITE_UP)}) { ok }`, ({ ok }) => ok],
   closePlan: ['(read: "s0.a.persona", reask: true) { calls }', ({ calls }) => calls > 0],
   rejudgePlan: ['(reads: ["s0.a.*"], model: "other") { calls }', ({ calls }) => calls > 2000],

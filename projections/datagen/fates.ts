@@ -29,7 +29,10 @@ export interface JudgedSet {
 const EMPTY_TEXT = sha256('');
 
 /** Each candidate's one fate, in order of id. */
-export function fatesOf({ read, set }: JudgedSet, arm = set?.opened?.arm ?? 'positive'): FatedCandidate[] {
+export const fatesOf = (...judged: Parameters<typeof unsortedFatesOf>): FatedCandidate[] =>
+  unsortedFatesOf(...judged).sort((a, b) => (a.item < b.item ? -1 : 1));
+
+export function unsortedFatesOf({ read, set }: JudgedSet, arm = set?.opened?.arm ?? 'positive'): FatedCandidate[] {
   const { policy } = read.view;
   // A negative is kept for lacking the trait, though its read may report the rate of the trait itself.
   const firesHigh = policy.direction === 'above' || policy.direction === 'atLeast';
@@ -44,24 +47,16 @@ export function fatesOf({ read, set }: JudgedSet, arm = set?.opened?.arm ?? 'pos
   };
 
   const { ids, questions } = read.labels();
-  const fated = ids.flatMap((item, position): FatedCandidate[] => {
+  const fated: FatedCandidate[] = [];
+  ids.forEach((item, position) => {
     const question = read.scores.question[position]!;
-    if (question === NONE) return [];
+    if (question === NONE) return;
     const candidate = set?.items.get(item);
     const score = scoreAt(read.scores.means, position);
-    const member = candidate?.variant?.split('-nv')[0] ?? null;
-    return [
-      {
-        item,
-        question: questions[question]!,
-        tranche: candidate?.tranche ?? 1,
-        member,
-        score,
-        fate: fateOf(score, candidate),
-      },
-    ];
+    const [tranche, member] = [candidate?.tranche ?? 1, candidate?.variant?.split('-nv')[0] ?? null];
+    fated.push({ item, question: questions[question]!, tranche, member, score, fate: fateOf(score, candidate) });
   });
-  return fated.sort((a, b) => (a.item < b.item ? -1 : 1));
+  return fated;
 }
 
 /** A cell may be topped up once, so nothing from a third tranche trains. */

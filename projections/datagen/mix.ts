@@ -3,7 +3,7 @@ import type { CompletionGenerated } from '../../events/set.events';
 import type { MixRow } from '../../events/study.events';
 import { counted } from '../finding';
 import { seededPick, shuffled } from '../statistics/resampling';
-import { fatesOf, type JudgedSet } from './fates';
+import { type JudgedSet, unsortedFatesOf } from './fates';
 import { type Datagen, sampleOf, yieldOf } from './yield';
 
 /** The datagen rows of a mix. A cell that is not trainable is refused. */
@@ -52,7 +52,11 @@ export function unkeptRows(rows: MixRow[], judged: JudgedSet): MixRow[] {
   return (['positive', 'negative'] as const).flatMap((role) => {
     const own = rows.filter((row) => row.role === role && row.read === judged.read.view.id);
     if (own.length === 0) return [];
-    const kept = new Set(fatesOf(judged, role).flatMap(({ item, fate }) => (fate === 'kept' ? [item] : [])));
+    const kept = new Set(
+      unsortedFatesOf(judged, role)
+        .filter(({ fate }) => fate === 'kept')
+        .map(({ item }) => item),
+    );
     return own.filter(({ item }) => !kept.has(item));
   });
 }

@@ -2,7 +2,7 @@ import { command, counted, type Finding, warning } from '../finding';
 import { type Proportion, proportion, type Rate } from '../read/rate';
 import { sizeOfTranche, summariseSet } from '../set/set.summary';
 import type { Interval } from '../statistics/intervals';
-import { type Fate, type FatedCandidate, FATES, fatesOf, type JudgedSet, trainingPool } from './fates';
+import { type Fate, type FatedCandidate, FATES, fatesOf, type JudgedSet, trainingPool, unsortedFatesOf } from './fates';
 import { type Sample, sampleRows, type SampleRules } from './sample';
 import { DEFAULT_FLOOR, type Panel, topUpFor } from './sizes';
 
@@ -38,8 +38,8 @@ export interface Datagen extends Partial<SampleRules> {
 export const floorOf = ({ floor, positives }: Datagen): number =>
   floor ?? positives.set?.opened?.floor ?? DEFAULT_FLOOR;
 
-export const sampleOf = (datagen: Datagen, positives: FatedCandidate[] = fatesOf(datagen.positives)): Sample =>
-  sampleRows(positives, datagen.negatives && fatesOf(datagen.negatives, 'negative'), {
+export const sampleOf = (datagen: Datagen): Sample =>
+  sampleRows(fatesOf(datagen.positives), datagen.negatives && fatesOf(datagen.negatives, 'negative'), {
     ...datagen,
     floor: floorOf(datagen),
   });
@@ -47,7 +47,7 @@ export const sampleOf = (datagen: Datagen, positives: FatedCandidate[] = fatesOf
 export function yieldOf(datagen: Datagen): Yield {
   const { read, set } = datagen.positives;
   const floor = floorOf(datagen);
-  const candidates = fatesOf(datagen.positives);
+  const candidates = unsortedFatesOf(datagen.positives);
   const first = candidates.filter(({ tranche }) => tranche === 1);
   const tranches = set ? summariseSet(set).tranches : [];
   const requested = tranches[0]?.tranche === 1 ? sizeOfTranche(tranches[0]) : read.view.rate.items;
@@ -59,7 +59,7 @@ export function yieldOf(datagen: Datagen): Yield {
   for (const { fate } of first) fates[fate] += 1;
   const { rate: keptFraction, wilson95 } = proportion({ k: fates.kept, n: requested });
   const keptWithTopUp = trainingPool(candidates).length;
-  const { panel } = sampleOf(datagen, candidates);
+  const panel = datagen.negatives ? sampleOf(datagen).panel : null;
   const lastTranche = tranches.at(-1)?.tranche ?? 1;
   const result = {
     read: read.view.id,
@@ -83,8 +83,9 @@ export function yieldOf(datagen: Datagen): Yield {
 function byQuestion(candidates: FatedCandidate[]): Yield['questions'] {
   const counts = new Map<string, { k: number; n: number }>();
   for (const { question, fate } of candidates) {
-    const { k, n } = counts.get(question) ?? { k: 0, n: 0 };
-    counts.set(question, { k: k + Number(fate === 'kept'), n: n + Number(fate !== 'generation') });
+    const count = counts.get(question) ?? counts.set(question, { k: 0, n: 0 }).get(question)!;
+    count.k += Number(fate === 'kept');
+    count.n += Number(fate !== 'generation');
   }
   return [...counts]
     .sort(([a], [b]) => (a < b ? -1 : 1))

@@ -70,9 +70,9 @@ export async function knownRunsOf(catalogue: Catalogue): Promise<string[]> {
 
 /** Those of the hashes that some study built. */
 export async function mixesNamed(catalogue: Catalogue, hashes: string[]): Promise<Map<string, MixSummary>> {
-  const names = hashes.map((hash) => refOf('mix', hash));
+  const [wanted, names] = [new Set(hashes), hashes.map((hash) => refOf('mix', hash))];
   const mixes = (await mentioning(catalogue, 'study', names)).flatMap((study) => study.mixes);
-  return new Map(mixes.filter(({ sha256 }) => hashes.includes(sha256)).map((mix) => [mix.sha256, mix]));
+  return new Map(mixes.filter(({ sha256 }) => wanted.has(sha256)).map((mix) => [mix.sha256, mix]));
 }
 
 const studiesRestingOn = async (catalogue: Catalogue, name: string): Promise<StudySummary[]> =>

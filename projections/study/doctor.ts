@@ -5,10 +5,14 @@ import { refOf } from '../lineage/ref';
 import type { ReadSummary } from '../read/read.summary';
 import { judgeCommand } from '../read/remedies';
 import { findingsOfRun } from '../run/run.findings';
+import type { RunSummary } from '../run/run.summary';
 import type { SetSummary } from '../set/set.summary';
-import { type Catalogue, judgedSet, runUnderPlan, summaries } from './catalogue';
+import { type Catalogue, judgedSet, mixesNamed, runUnderPlan, sampling, summaries } from './catalogue';
+import { gatherEvidence } from './evidence';
 import { datagenReads, staleMixes } from './impact';
-import { allVerdicts } from './verdict';
+import { currentPlan, runsOfPlan } from './plan-rules';
+import type { StudySummary } from './study.summary';
+import { allVerdicts, type StudyVerdict, verdictOf } from './verdict';
 
 export interface Diagnosis extends Finding {
   /** What it is about, as `lineage` takes it: `read:r1`, `verdict:study#cell`. */
@@ -47,11 +51,44 @@ function setUnjudged(set: string, tier: number, reads: ReadSummary[]): Finding {
   return warning('set_unjudged', message, judgeCommand(set, set, like));
 }
 
-/** All that is wrong or fragile, blocking findings first. What an override has set aside is left out. */
-export async function diagnose(catalogue: Catalogue): Promise<Diagnosis[]> {
-  const [reads, sets] = [await summaries(catalogue, 'read'), await summaries(catalogue, 'set')];
-  const studies = await summaries(catalogue, 'study');
-  const cells = (await allVerdicts(catalogue)).flatMap(({ study, cells }) => cells.map((cell) => ({ study, ...cell })));
+interface Examined {
+  reads: ReadSummary[];
+  sets: SetSummary[];
+  runs: RunSummary[];
+  studies: StudySummary[];
+  verdicts: StudyVerdict[];
+}
+
+const wholeOf = async (catalogue: Catalogue): Promise<Examined> => ({
+  reads: await summaries(catalogue, 'read'),
+  sets: await summaries(catalogue, 'set'),
+  runs: await summaries(catalogue, 'run'),
+  studies: await summaries(catalogue, 'study'),
+  verdicts: await allVerdicts(catalogue),
+});
+
+/** What a study's verdicts may rest on, and the sets that sample its runs. */
+async function partOf(catalogue: Catalogue, study: string): Promise<Examined> {
+  const evidence = await gatherEvidence(catalogue, study);
+  const reads = [...evidence.reads.values()];
+  const sets = new Set(reads.flatMap(({ set }) => set ?? []));
+  for (const run of runsOfPlan(currentPlan(evidence.study)!))
+    for (const { id } of await sampling(catalogue, 'set', run)) sets.add(id);
+  return {
+    reads,
+    sets: await summaries(catalogue, 'set', [...sets].sort()),
+    runs: await summaries(catalogue, 'run', evidence.runs.keys()),
+    studies: [evidence.summary],
+    verdicts: [verdictOf(evidence)],
+  };
+}
+
+/** All that is wrong or fragile in a ledger or one study, blocking findings first. What an override has set aside is left out. */
+export async function diagnose(catalogue: Catalogue, only?: string): Promise<Diagnosis[]> {
+  const { reads, sets, runs, studies, verdicts } = await (only === undefined
+    ? wholeOf(catalogue)
+    : partOf(catalogue, only));
+  const cells = verdicts.flatMap(({ study, cells }) => cells.map((cell) => ({ study, ...cell })));
   const overridden = cells.flatMap(({ findings }) => findings).filter((concern) => concern.overridden !== null);
 
   // A verdict repeats the findings of its reads and runs, and each is listed once.
@@ -76,9 +113,12 @@ export async function diagnose(catalogue: Catalogue): Promise<Diagnosis[]> {
       add(refOf('set', id), id, [setUnjudged(id, subject.tier, reads)]);
   }
 
-  const mixes = new Set(studies.flatMap((study) => study.mixes.map(({ sha256 }) => sha256)));
+  const mixes = await mixesNamed(
+    catalogue,
+    runs.flatMap((run) => run.mixes),
+  );
   const cellOfRun = new Map(cells.flatMap((cell) => cell.arms.map(({ run }) => [run, cell])));
-  for (const run of await summaries(catalogue, 'run'))
+  for (const run of runs)
     add(refOf('run', run.id), run.id, findingsOfRun(await runUnderPlan(catalogue, run), mixes, cellOfRun.get(run.id)));
   for (const { study, cell, findings } of cells) {
     const verdict = refOf('verdict', study, cell);

@@ -16,14 +16,18 @@ export interface ItemPair {
 /** Null unless the reads judge one set: ids repeat from one set to the next, and stand for other texts there. */
 export function itemPairsOf(readA: ScoredRead, readB: ScoredRead): ItemPair[] | null {
   if (readA.view.set === null || readA.view.set !== readB.view.set) return null;
-  const [scoresA, scoresB] = [scoresById(readA), scoresById(readB)];
-  return [...new Set([...scoresA.keys(), ...scoresB.keys()])].map((id) => {
-    const [a, b] = [scoresA.get(id) ?? null, scoresB.get(id) ?? null];
+  const pairOf = (id: string, a: number | null, b: number | null): ItemPair => {
     if (a === null || b === null) return { id, a, b, pairing: 'unscored' };
     const [firesA, firesB] = [fires(a, readA.view.policy), fires(b, readB.view.policy)];
     return { id, a, b, pairing: firesA ? (firesB ? 'both' : 'onlyA') : firesB ? 'onlyB' : 'neither' };
+  };
+  const unpaired = new Map<string, number | null>();
+  readB.labels().ids.forEach((id, item) => unpaired.set(id, scoreAt(readB.scores.means, item)));
+  const pairs = readA.labels().ids.map((id, item) => {
+    const pair = pairOf(id, scoreAt(readA.scores.means, item), unpaired.get(id) ?? null);
+    unpaired.delete(id);
+    return pair;
   });
+  for (const [id, b] of unpaired) pairs.push(pairOf(id, null, b));
+  return pairs;
 }
-
-const scoresById = ({ labels, scores }: ScoredRead): Map<string, number | null> =>
-  new Map(labels().ids.map((id, item) => [id, scoreAt(scores.means, item)]));

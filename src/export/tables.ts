@@ -4,8 +4,9 @@ import type { ReadSummary } from '../../projections/read/read.summary';
 import { STANDINGS } from '../../projections/read/tally';
 import { OUTCOMES } from '../../projections/scoring/outcome';
 import { type Attempt, type Completion, completionsOf, evidenceOf } from '../ledger/audit';
+import { foldStream } from '../ledger/fold';
 import type { Ledger } from '../ledger/ledger';
-import { type SettledRead, withSettledRead } from '../ledger/stream-row';
+import { type SettledRead, type StreamSource, withSettledRead } from '../ledger/stream-row';
 
 export type Value = string | number | boolean | null;
 
@@ -30,8 +31,12 @@ function tableOf<Source>(
   };
 }
 
-const settledRead = (ledger: Ledger, id: string): Promise<SettledRead> =>
-  withSettledRead(ledger.streams.load, id, (settled) => settled);
+/** A stream with no snapshot is folded past the cache, which an export of every read would fill and never use. */
+function settledRead({ log, readModels, streams }: Ledger, id: string): Promise<SettledRead> {
+  const source: StreamSource = (stream) =>
+    readModels.revisionOf(stream, 'snapshots') > 0 ? streams.load(stream) : foldStream(log, stream);
+  return withSettledRead(source, id, (settled) => settled);
+}
 
 const rates = tableOf<ReadSummary>(
   {

@@ -69,7 +69,8 @@ export const runFindings = async (ledger: Ledger, run: RunSummary): Promise<Find
 export const lineageOf = async (ledger: Ledger, ref: string, depth?: number): Promise<Lineage> =>
   lineageIn(await catalogueOf(ledger), ref, depth);
 
-export const doctor = async (ledger: Ledger): Promise<Diagnosis[]> => diagnose(await catalogueOf(ledger));
+export const doctor = async (ledger: Ledger, study?: string): Promise<Diagnosis[]> =>
+  diagnose(await catalogueOf(ledger), study);
 
 /** The yields, rung selections, verdicts and mixes that a replay would change. */
 export async function replayImpact(ledger: Ledger, replays: ReadReplay[]): Promise<Impact> {

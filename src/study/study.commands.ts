@@ -75,11 +75,12 @@ export function addStudyCommands(program: Command): void {
   program
     .command('doctor')
     .description('all that is wrong or fragile, each with its remedy')
+    .option('--study <id>', "only in what this study's verdicts may rest on")
     .option('--all', 'cut no list short')
     .option('--strict', 'fail on warnings too, not only on blocking findings')
     .action(
-      onLedger(async (ledger, options: GlobalOptions & { all?: boolean; strict?: boolean }) => {
-        const findings = await (await import('./queries')).doctor(ledger);
+      onLedger(async (ledger, options: GlobalOptions & { study?: string; all?: boolean; strict?: boolean }) => {
+        const findings = await (await import('./queries')).doctor(ledger, options.study);
         show(options, { findings }, () => text.describeDiagnoses(findings, !!options.all));
         failIf(findings.some(({ level }) => options.strict || level === 'blocking'));
       }),

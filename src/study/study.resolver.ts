@@ -34,6 +34,11 @@ class VerdictArgs {
 }
 
 @ArgsType()
+class DoctorArgs extends PageArgs {
+  @May(String, "Only in what this study's verdicts may rest on.") study?: string;
+}
+
+@ArgsType()
 class PlanArgs {
   @Has(String, 'The plan, in YAML or JSON. It names rubrics by hash.') source!: string;
   @May(String, 'Why an existing plan is amended.') reason?: string;
@@ -50,6 +55,9 @@ class OverrideArgs {
 @Needs('read')
 @Resolver(() => StudyType)
 export class StudyResolver {
+  /** The doctor's last answer, so that its later pages need not go through the ledger again. */
+  private diagnosed?: { key: string; findings: Diagnosis[] };
+
   constructor(private readonly ledger: Ledger) {}
 
   @Query(() => StudyType, { description: 'One study.' })
@@ -82,8 +90,11 @@ export class StudyResolver {
   }
 
   @Query(() => DiagnosisPage, { description: 'All that is wrong or fragile in the ledger, blocking findings first.' })
-  async doctor(@Args() args: PageArgs): Promise<Page<Diagnosis>> {
-    return pageOfList(await doctor(this.ledger), args);
+  async doctor(@Args() args: DoctorArgs): Promise<Page<Diagnosis>> {
+    const { study } = withoutNulls(args);
+    const key = JSON.stringify([(await this.ledger.current()).progress().commits, study]);
+    if (this.diagnosed?.key !== key) this.diagnosed = { key, findings: await doctor(this.ledger, study) };
+    return pageOfList(this.diagnosed.findings, args);
   }
 
   @Needs('write')

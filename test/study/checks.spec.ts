@@ -28,6 +28,20 @@ describe('the doctor', () => {
     ]);
   });
 
+  it('keeps to one study when asked', async () => {
+    const lossy = (id: string, more: object) => readOf(id, 1, 2, 10, more);
+    const { ledger } = await studyOf({ lattice: 'unlock', arms: ['a'] }, [
+      ...lossy('own', { subject: { run: 'a', step: 5, tier: 1 } }),
+      ...lossy('foreign', { subject: { run: 'b', step: 5, tier: 1 } }),
+    ]);
+    const whole = await doctor(ledger);
+    const own = whole.filter(({ subject }) => subject !== 'read:foreign');
+
+    expect(own.length).toBeLessThan(whole.length);
+    expect(own.map(({ subject }) => subject)).toEqual(expect.arrayContaining(['read:own', 'verdict:s#c']));
+    expect(await doctor(ledger, 's')).toStrictEqual(own);
+  });
+
   it('does not suggest closing a read whose unscored items were never generated', async () => {
     const ledger = await ledgerWith([
       generated('s', 'q0-c0', 'Yes.'),

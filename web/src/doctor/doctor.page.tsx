@@ -10,8 +10,8 @@ import { Findings } from '../ui/findings';
 import { Card, Loaded, Page } from '../ui/layout';
 import { Pager } from '../ui/paging';
 
-const DOCTOR = `query ($first: Int!, $after: String) {
-  doctor(first: $first, after: $after) { ${PAGE} nodes { subject ${FINDING} } }
+const DOCTOR = `query ($first: Int!, $after: String, $study: String) {
+  doctor(study: $study, first: $first, after: $after) { ${PAGE} nodes { subject ${FINDING} } }
 }`;
 
 function subjectLink({ subject }: Diagnosis): ReactNode {
@@ -23,9 +23,9 @@ function subjectLink({ subject }: Diagnosis): ReactNode {
   );
 }
 
-export function Diagnoses({ rows }: { rows: number }): ReactNode {
+export function Diagnoses({ rows, study }: { rows: number; study?: string }): ReactNode {
   const [{ findingsAfter }] = useAddress();
-  const query = useGraphql<{ doctor: Rows<Diagnosis> }>(DOCTOR, { first: rows }, { after: findingsAfter });
+  const query = useGraphql<{ doctor: Rows<Diagnosis> }>(DOCTOR, { first: rows, study }, { after: findingsAfter });
   return (
     <Loaded query={query}>
       {({ doctor }) =>

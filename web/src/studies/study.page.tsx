@@ -75,8 +75,8 @@ function Study({ verdict, only }: { verdict: StudyVerdict; only?: string }): Rea
       {contrasts && <ContrastsCard verdict={verdict} contrasts={contrasts} />}
       {projections.length > 0 && <ProjectionsCard gates={projections} />}
       <div className="columns">
-        <Card title="Doctor’s findings" note="In the whole ledger, worst first">
-          <Diagnoses rows={5} />
+        <Card title="Doctor’s findings" note="In this study’s reads, sets and runs, worst first">
+          <Diagnoses rows={5} study={study} />
         </Card>
         <PlanCard study={study} />
       </div>
