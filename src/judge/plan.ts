@@ -2,6 +2,7 @@ import { LedgerError } from '../../events/errors';
 import type { JudgeFailed, ReadOpened } from '../../events/read.events';
 import { command } from '../../projections/finding';
 import { budgetFor, type Gap, gapsOf, type Remedies, type Slot } from '../../projections/judging/slots';
+import { giveWay } from '../give-way';
 import type { Ledger } from '../ledger/ledger';
 import { withSettledRead } from '../ledger/stream-row';
 import { DEFAULTS } from './defaults';
@@ -72,10 +73,15 @@ export async function planOf(ledger: Ledger, order: Order, tries: number, most =
   const plan: Plan = { order, planned, size: items.length * opening.draws, wanted: 0, slots: [], left: {} };
   const rules = { ...remedies, began, fallback: DEFAULTS.maxTokens };
   const itemsAtOnce = Math.ceil(SLOTS_AT_ONCE / opening.draws);
+  // Fetching a last call opens its whole chunk. The fold knows the budgets of replies, but nothing of a failed call.
+  const budgetsDiffer = [...read.state.budgets].some(Boolean);
+  const needsLastCall = ({ cause }: Gap): boolean =>
+    cause === 'transport' || cause === 'invalid_request' || (budgetsDiffer && cause !== 'pending');
   // Attempts that arrive meanwhile have no standing in this settlement. They are met when their slots are claimed.
   for (let start = 0; start < items.length; start += itemsAtOnce) {
+    await giveWay();
     const gaps = gapsOf(read.state, settlement, items.slice(start, start + itemsAtOnce), opening.draws, began);
-    const revisions = gaps.map(({ revision }) => revision).filter(Boolean);
+    const revisions = gaps.filter(needsLastCall).map(({ revision }) => revision);
     const stored = await ledger.records.eventsAt<Partial<JudgeFailed>>(read, revisions);
     const lastCalls = new Map(stored.map(({ revision, event }) => [revision, event]));
     for (const gap of gaps) {
