@@ -1,8 +1,9 @@
-import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { setFlagsFromString } from 'node:v8';
 import { MEBIBYTE } from '../../events/limits';
 
-const LARGE_HEAP_BYTES = 128 * MEBIBYTE;
 const LOOK_EVERY_MS = 100;
+
+const growthPercentAt = (mebibytes: number): number => (mebibytes < 320 ? 150 : mebibytes < 420 ? 50 : 15);
 
 /** Suits V8's garbage collector to a process through which millions of events pass. */
 export function tuneHeap(): void {
@@ -11,9 +12,10 @@ export function tuneHeap(): void {
 
   // Left to itself, V8 lets the heap reach four times what is in use before it collects.
   // That is the fastest for a small heap, and hundreds of megabytes of garbage for a large one.
+  // The flag holds for every thread, so it goes by the size of the whole process.
   let percent = 0;
   setInterval(() => {
-    const wanted = getHeapStatistics().used_heap_size > LARGE_HEAP_BYTES ? 20 : 150;
+    const wanted = growthPercentAt(process.memoryUsage.rss() / MEBIBYTE);
     if (wanted !== percent) setFlagsFromString(`--heap-growing-percent=${(percent = wanted)}`);
   }, LOOK_EVERY_MS).unref();
 }

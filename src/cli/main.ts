@@ -6,7 +6,11 @@ import { tuneHeap } from './heap';
 import { buildProgram } from './program';
 import { printable } from './text';
 
+/** A reader such as `head` may close the pipe once it has enough. What a command has to write to the ledger goes on. */
+const isClosedPipe = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === 'EPIPE';
+
 function exitCodeOf(error: unknown): number {
+  if (isClosedPipe(error)) return 0;
   // Commander has already said what was wrong.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   const detail = process.env.DRAWLEDGER_DEBUG ? (error as Error).stack : undefined;
@@ -14,10 +18,7 @@ function exitCodeOf(error: unknown): number {
   return isLedgerError(error) && error.code === 'usage' ? 2 : 1;
 }
 
-// A reader such as `head` may close the pipe once it has enough.
-process.stdout.on('error', (error: NodeJS.ErrnoException) =>
-  process.exit(error.code === 'EPIPE' ? undefined : exitCodeOf(error)),
-);
+process.stdout.on('error', (error) => isClosedPipe(error) || process.exit(exitCodeOf(error)));
 
 tuneHeap();
 buildProgram()

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { counted } from '../../projections/finding';
 import type { Ledger } from '../ledger/ledger';
+import type { ScoredRead } from '../ledger/read-models';
 import type { ReadReplay } from '../ledger/replay';
 import { type GlobalOptions, note, onLedger, showInParts } from './action';
 import { policyChangeOf, type PolicyOptions, withPolicyOptions } from './policy-options';
@@ -33,7 +34,7 @@ async function replay(ledger: Ledger, options: ReplayOptions, selection: string[
       import('../study/impact.text'),
     ]);
   const policies: Pick<ReadReplay, 'read' | 'policy'>[] = [];
-  const underlying: ReadReplay[] = [];
+  const underlying: ScoredRead[] = [];
   const hasStudies = (await ledger.current()).count('study') > 0;
 
   await withProgress('Replaying', (progress) => {
@@ -41,7 +42,8 @@ async function replay(ledger: Ledger, options: ReplayOptions, selection: string[
       for await (const part of replayInParts(ledger, selection, change ?? { overrides: {} }, progress)) {
         policies.push(...part.map(({ read, policy }) => ({ read, policy })));
         // With no study, only a yield or a ladder can rest on a read, so the others need not be held.
-        underlying.push(...part.filter(({ replayed: { view } }) => hasStudies || view.set !== null || view.subject));
+        const replayed = part.map((each) => each.replayed);
+        underlying.push(...replayed.filter(({ view }) => hasStudies || view.set !== null || view.subject));
         yield part;
       }
     }

@@ -242,9 +242,11 @@ export function viewOf<Kind extends StreamKind>({
 export function scoredReadOf(row: StreamRow): ScoredRead {
   const items = row.means!.length / Float64Array.BYTES_PER_ELEMENT;
   // One copy, since a blob need not be aligned for wider elements, and a buffer for each would outweigh a small read.
-  const bytes = new Uint8Array(20 * items + row.standings!.length);
+  const bytes = new Uint8Array(20 * items + row.standings!.length + row.labels!.length);
+  const labelsStart = bytes.length - row.labels!.length;
   [row.means, row.firstMeans, row.question].forEach((column, index) => bytes.set(column!, 8 * items * index));
   bytes.set(row.standings!, 20 * items);
+  bytes.set(row.labels!, labelsStart);
   return {
     view: viewOf<'read'>(row),
     setRevision: row.setRevision,
@@ -254,8 +256,8 @@ export function scoredReadOf(row: StreamRow): ScoredRead {
       firstMeans: new Float64Array(bytes.buffer, 8 * items, items),
       question: new Int32Array(bytes.buffer, 16 * items, items),
     },
-    standings: bytes.subarray(20 * items),
-    labels: parsedOnce(row.labels!),
+    standings: bytes.subarray(20 * items, labelsStart),
+    labels: parsedOnce(bytes.subarray(labelsStart)),
   };
 }
 

@@ -2,13 +2,22 @@ import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
 import { packagePath } from '../package-root';
 
+// A thread holds one chunk or block at a time, so V8's default of 48 MB for new objects would only take up memory.
 const POOLS = {
   /** Folds whole streams, while the main thread waits. */
-  task: { name: 'runInWorker', maxThreads: Math.min(availableParallelism(), 8), concurrentTasksPerWorker: 2 },
+  task: {
+    name: 'runInWorker',
+    maxThreads: Math.min(availableParallelism(), 8),
+    concurrentTasksPerWorker: 2,
+    resourceLimits: { maxYoungGenerationSizeMb: 24 },
+  },
   /** Checks lines beside the main thread, which cannot store more than two of them can check. */
-  check: { name: 'checkOffer', maxThreads: Math.min(availableParallelism() - 1, 2), concurrentTasksPerWorker: 64,
- // Nothing outlives its block.
- resourceLimits: { maxYoungGenerationSizeMb: 6 } },
+  check: {
+    name: 'checkOffer',
+    maxThreads: Math.min(availableParallelism() - 1, 2),
+    concurrentTasksPerWorker: 64,
+    resourceLimits: { maxYoungGenerationSizeMb: 6 },
+  },
 };
 
 export type Pool = keyof typeof POOLS;

@@ -14,7 +14,7 @@ import { DEFAULT_BAND, laddersOf, type NamedLadder } from '../../projections/stu
 import { BAND_RULE, isBand } from '../../projections/study/plan-rules';
 import { type StudyVerdict, verdictOf } from '../../projections/study/verdict';
 import type { Ledger } from '../ledger/ledger';
-import type { ReadReplay } from '../ledger/replay';
+import type { ScoredRead } from '../ledger/read-models';
 import { catalogueOf } from './catalogue';
 
 export interface VerdictRequest {
@@ -73,8 +73,8 @@ export const doctor = async (ledger: Ledger, study?: string): Promise<Diagnosis[
   diagnose(await catalogueOf(ledger), study);
 
 /** The yields, rung selections, verdicts and mixes that a replay would change. */
-export async function replayImpact(ledger: Ledger, replays: ReadReplay[]): Promise<Impact> {
-  const replayed = new Map(replays.map(({ read, replayed }) => [read, replayed]));
-  const views = replays.map((replay) => replay.replayed.view);
+export async function replayImpact(ledger: Ledger, reads: ScoredRead[]): Promise<Impact> {
+  const replayed = new Map(reads.map((read) => [read.view.id, read]));
+  const views = reads.map(({ view }) => view);
   return impactOf(await catalogueOf(ledger), await catalogueOf(ledger, replayed), views);
 }

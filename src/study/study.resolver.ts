@@ -127,6 +127,9 @@ export class ImpactResolver {
 
   @ResolveField(() => ImpactType, { description: 'The yields, rung selections, verdicts and mixes that would change.' })
   impact(@Parent() { reads }: ReplayType): Promise<Impact> {
-    return replayImpact(this.ledger, reads);
+    return replayImpact(
+      this.ledger,
+      reads.map(({ replayed }) => replayed),
+    );
   }
 }

@@ -1,6 +1,7 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { cli, cliJson } from '../support/cli';
+import { cli, cliJson, startCli } from '../support/cli';
 import { failed, jsonLines, opened, readOf, replied } from '../support/ledgers';
 import { folderWith } from '../support/rates';
 import { scratchFile, scratchFolder } from '../support/scratch';
@@ -130,4 +131,15 @@ it('does not start a ledger where a query finds none', async () => {
   const cwd = scratchFolder();
   expect((await cli(['reads'], { cwd })).status).toBe(1);
   expect(existsSync(join(cwd, '.drawledger'))).toBe(false);
+});
+
+it('adopts a policy even if nobody reads the table to its end', async () => {
+  const ledger = scratchFolder();
+  await cliJson(['append', '-'], { ledger, input: jsonLines(readOf('r', 5, 10)) });
+
+  const replay = startCli(['replay', '--threshold', '95', '--adopt'], { ledger });
+  replay.stdout.destroy();
+
+  expect(await once(replay, 'exit')).toStrictEqual([0, null]);
+  expect(await cliJson(['rate', 'r'], { ledger })).toMatchObject({ k: 0, n: 10 });
 });
