@@ -36,7 +36,7 @@ const GROWING = {
   'read?id=big.a&item=q0-c0&draw=0': '.attempt',
   'set?id=big': 'a[href*="q0-c0"]',
   'compare?a=big.a&b=big.b': 'a[href*="item="]',
-  'replay?threshold=75': 'a[href*="s0.pos"]',
+  'replay?threshold=75': '.chips a',
   'lineage?ref=study:wide': 'a[href*="s0"]',
   doctor: 'a[href*="s0"]',
 };
