@@ -22,7 +22,7 @@ const LINES_A_BLOCK = 1000;
 
 /** The non-blank lines of a stream, in batches. An overlong line is skipped without being held, and the rest go on. */
 export async function* linesOf(source: Bytes, longestBytes: number): AsyncGenerator<Line[]> {
-  for await (const block of blocksOf(source, longestBytes, 256 * 1024)) {
+  for await (const block of blocksOf(source, longestBytes, 64 * 1024)) {
     const lines = linesIn(block);
     if (lines.length > 0) yield lines;
   }

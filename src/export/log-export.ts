@@ -4,18 +4,6 @@ import type { Ledger } from '../ledger/ledger';
 import { headsOf } from '../log/chunk';
 import { FORMAT_VERSION } from '../log/event-log';
 
-/** A line of an export. Each says which it is and of how many, so a file that lost any line gives itself away. */
-export interface ExportedEvent {
-  /** The format version. */
-  drawledger: number;
-  line: number;
-  lines: number;
-  recordedAt: number;
-  sender: string;
-  hash: string;
-  event: unknown;
-}
-
 /** Every stream but the tokens, up to the heads that the log had at the start, however much is appended meanwhile. */
 export async function* exportLog(
   ledger: Ledger,

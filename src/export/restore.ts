@@ -1,17 +1,13 @@
-import { chainHash, GENESIS, recordOf, SENDER_NAME } from '../../events/chain';
-import { checkEvent } from '../../events/check';
+import { chainHash, GENESIS, recordOf } from '../../events/chain';
 import { isLedgerError, LedgerError } from '../../events/errors';
-import { kindOf } from '../../events/streams';
 import { counted } from '../../projections/finding';
-import { jsonLinesOf } from '../import/json-parts';
-import { faultIn, LARGEST_RECORD_BYTES, type SourceFile } from '../import/source-file';
+import { faultIn, type SourceFile } from '../import/source-file';
 import { type Appended, LOCAL_SENDER } from '../ledger/append';
 import { appendLines } from '../ledger/append-lines';
+import { checkInParallel } from '../ledger/check-in-parallel';
 import type { Submission } from '../ledger/chunk-draft';
 import type { Ledger } from '../ledger/ledger';
 import { headsOf } from '../log/chunk';
-import { FORMAT_VERSION } from '../log/event-log';
-import type { ExportedEvent } from './log-export';
 
 export interface Restored extends Appended {
   streams: string[];
@@ -23,24 +19,10 @@ interface Head {
   recordedAt: number;
 }
 
-/** The last millisecond that a date can hold. */
-const END_OF_TIME = 8.64e15;
-
 const malformed = (message: string): LedgerError => new LedgerError('malformed', message);
 
-function submissionOf(value: unknown): Required<Submission> {
-  const { drawledger, recordedAt, sender, hash, event } = value as ExportedEvent;
-  if (drawledger > FORMAT_VERSION) throw malformed('A newer Drawledger wrote it. Upgrade to restore it.');
-  if (!Number.isInteger(recordedAt) || recordedAt < 0 || recordedAt > END_OF_TIME)
-    throw malformed('"recordedAt" is not a time.');
-  if (typeof sender !== 'string' || !SENDER_NAME.test(sender)) throw malformed('"sender" is not the name of a sender.');
-  const checked = checkEvent(event, true);
-  if (kindOf(checked.stream) === 'tokens') throw malformed('Tokens are never exported, so none is restored.');
-  return { ...checked, original: { recordedAt, sender, hash } };
-}
-
-function advance({ json, stream, original }: Required<Submission>, head?: Head): Head {
-  const { recordedAt, sender, hash } = original;
+function advance({ json, stream, original }: Submission, head?: Head): Head {
+  const { recordedAt, sender, hash } = original!;
   if (hash !== chainHash(head?.hash ?? GENESIS, recordOf(recordedAt, sender, json))) {
     throw malformed(`Its hash does not follow from the earlier events of ${stream}, so the export was changed.`);
   }
@@ -50,8 +32,8 @@ function advance({ json, stream, original }: Required<Submission>, head?: Head):
 }
 
 /** Checks a whole export, and that each stream which the ledger holds too is the same as far as both go. */
-export async function planRestore(ledger: Ledger | undefined, file: SourceFile): Promise<Restored> {
-  const held = ledger && (await headsOf(ledger.log));
+export async function planRestore(ledger: Ledger, file: SourceFile): Promise<Restored> {
+  const held = await headsOf(ledger.log);
   const heads = new Map<string, Head>();
   const differs = (stream: string): LedgerError =>
     new LedgerError(
@@ -60,21 +42,24 @@ export async function planRestore(ledger: Ledger | undefined, file: SourceFile):
     );
   let [count, expected, duplicates] = [0, 0, 0];
 
-  for await (const lines of jsonLinesOf<ExportedEvent>(file)) {
-    for (const { line, value } of lines) {
+  for await (const { submissions, lines, refused } of checkInParallel(ledger, file.bytes(), 'exported')) {
+    if (refused[0]) throw faultIn(file, refused[0].message, `line ${refused[0].line}`);
+    for (const [index, submission] of submissions.entries()) {
       try {
-        const submission = submissionOf(value);
-        if (++count === 1) expected = value.lines;
-        if (value.line !== count || value.lines !== expected) {
+        const original = submission.original!;
+        if (++count === 1) expected = original.lines;
+        if (original.line !== count || original.lines !== expected) {
           throw malformed(`Event ${count} of the export should be here, so lines were lost, added or moved.`);
         }
         const head = advance(submission, heads.get(submission.stream));
         heads.set(submission.stream, head);
-        const own = held?.get(submission.stream);
+        const own = held.get(submission.stream);
         if (own && head.revision <= own.revision) duplicates += 1;
         if (own?.revision === head.revision && own.head !== head.hash) throw differs(submission.stream);
       } catch (error) {
-        throw isLedgerError(error) && error.code !== 'conflict' ? faultIn(file, error.message, `line ${line}`) : error;
+        throw isLedgerError(error) && error.code !== 'conflict'
+          ? faultIn(file, error.message, `line ${lines[index]}`)
+          : error;
       }
     }
   }
@@ -82,8 +67,8 @@ export async function planRestore(ledger: Ledger | undefined, file: SourceFile):
     throw faultIn(file, `it holds ${count} of ${counted(expected, 'event')}, so it was cut short.`);
 
   for (const [stream, { revision, hash }] of heads) {
-    if (revision >= (held?.get(stream)?.revision ?? 0)) continue;
-    const [own] = await ledger!.records.eventsAt(await ledger!.streams.load(stream), [revision]);
+    if (revision >= (held.get(stream)?.revision ?? 0)) continue;
+    const [own] = await ledger.records.eventsAt(await ledger.streams.load(stream), [revision]);
     if (own!.hash !== hash) throw differs(stream);
   }
   return { appended: count - duplicates, duplicates, streams: [...heads.keys()] };
@@ -92,8 +77,10 @@ export async function planRestore(ledger: Ledger | undefined, file: SourceFile):
 /** Stores nothing unless the whole export is sound. A restore that was interrupted goes on when it is run again. */
 export async function restore(ledger: Ledger, file: SourceFile): Promise<Restored> {
   const { streams } = await planRestore(ledger, file);
-  const options = { sender: LOCAL_SENDER, accept: submissionOf, longestLineBytes: LARGEST_RECORD_BYTES };
-  const { appended, duplicates, refused } = await appendLines(ledger, file.bytes(), options);
+  const { appended, duplicates, refused } = await appendLines(ledger, file.bytes(), {
+    sender: LOCAL_SENDER,
+    form: 'exported',
+  });
   if (refused[0]) throw faultIn(file, `${refused[0].message} The restore is incomplete.`, `line ${refused[0].line}`);
   return { appended, duplicates, streams };
 }

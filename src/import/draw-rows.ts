@@ -53,8 +53,12 @@ export function idFrom(text: string): string {
   return detached(text);
 }
 
+/** V8 copies a shorter part of a string anyway. */
+const SHORTEST_SLICE = 13;
+
 /** A slice of a string keeps the whole of it alive, and ids are kept long after their part of the file is done with. */
-const detached = (text: string): string => JSON.parse(JSON.stringify(text)) as string;
+const detached = (text: string): string =>
+  text.length < SHORTEST_SLICE ? text : (JSON.parse(JSON.stringify(text)) as string);
 
 interface Split {
   id: string;

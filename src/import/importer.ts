@@ -8,7 +8,10 @@ import { command, counted } from '../../projections/finding';
 import type { StateOf } from '../../projections/models';
 import type { Rate } from '../../projections/read/rate';
 import { planRestore, restore } from '../export/restore';
-import { type Appended, appendEvents, LOCAL_SENDER, submit } from '../ledger/append';
+import { giveWay } from '../give-way';
+import { type Appended, appendEvents, LOCAL_SENDER } from '../ledger/append';
+import { Batcher } from '../ledger/batcher';
+import type { Decision } from '../ledger/chunk-draft';
 import type { Ledger } from '../ledger/ledger';
 import type { View } from '../ledger/read-models';
 import { chunksOf } from '../log/chunk';
@@ -36,8 +39,6 @@ export interface Target {
   ledger: Ledger;
   rehearsal?: { original?: Ledger };
 }
-
-const EVENTS_A_COMMIT = 4000;
 
 /** Stores prepared sources, and keeps the account of one `import`. */
 export class Importer {
@@ -102,7 +103,9 @@ export class Importer {
 
   async restore(file: SourceFile): Promise<void> {
     const { ledger, rehearsal } = this.target;
-    const { streams, ...counts } = await (rehearsal ? planRestore(rehearsal.original, file) : restore(ledger, file));
+    const { streams, ...counts } = await (rehearsal
+      ? planRestore(rehearsal.original ?? ledger, file)
+      : restore(ledger, file));
     this.add(counts);
     this.sources.set(file.source, { source: file.source, sha256: file.sha256, format: 'Drawledger export' });
     for (const stream of streams) this.touched.add(stream);
@@ -126,26 +129,20 @@ export class Importer {
   }
 
   private async storeEntries(prepared: Prepared, openings: Map<string, Opening>): Promise<void> {
-    let [entries, checked, characters]: [Entry[], CheckedEvent[], number] = [[], [], 0];
-    let storing = Promise.resolve();
-    for await (const batch of prepared.entries()) {
-      for (const entry of batch) {
+    const batcher = new Batcher<Entry['place']>(this.ledger, LOCAL_SENDER, ({ places }, decisions) =>
+      decisions.forEach((decision, index) => this.count(decision, places[index]!)),
+    );
+    for await (const entries of prepared.entries()) {
+      await giveWay();
+      await batcher.makeRoom();
+      for (const entry of entries) {
         const submission = this.check(entry, openings);
         if (!submission) continue;
         if (!this.touched.has(submission.stream)) await this.touch(submission.stream);
-        entries.push(entry);
-        checked.push(submission);
-        characters += submission.json.length;
+        batcher.add(submission, entry.place);
       }
-      if (checked.length < EVENTS_A_COMMIT && characters < 1000 * EVENTS_A_COMMIT) continue;
-      // One batch is stored while the next is read.
-      await storing;
-      storing = this.commit(entries, checked);
-      storing.catch(() => undefined);
-      [entries, checked, characters] = [[], [], 0];
     }
-    await storing;
-    await this.commit(entries, checked);
+    await batcher.finish();
   }
 
   private check(entry: Entry, openings: Map<string, Opening>): CheckedEvent | undefined {
@@ -154,12 +151,12 @@ export class Importer {
       const attempt = entry.event as AttemptEvent;
       const { policy } = openings.get(attempt.read)!;
       return checkEvent(
-        this.verdicts.check(attempt, entry.label, policy, () => this.placeOf(entry)),
+        this.verdicts.check(attempt, entry.label, policy, () => this.placeOf(entry.place)),
         false,
       );
     } catch (error) {
       if (!isLedgerError(error)) throw error;
-      this.notes.say('refused', error.message, this.placeOf(entry));
+      this.notes.say('refused', error.message, this.placeOf(entry.place));
       if (error.code !== 'too_large' || !('draw' in entry.event)) return undefined;
       // Its slot is a drop, or the read would look complete without it.
       const { read, item, draw, question } = entry.event;
@@ -167,22 +164,13 @@ export class Importer {
     }
   }
 
-  private async commit(entries: Entry[], checked: CheckedEvent[]): Promise<void> {
-    const stream = checked[0]?.stream;
-    // `submit` has its streams projected as they grow, which for one long read is the same work over and over.
-    const decisions =
-      stream !== undefined && checked.every((each) => each.stream === stream)
-        ? await (await this.ledger.openWriter()).submit(stream, { sender: LOCAL_SENDER, submissions: checked })
-        : await submit(this.ledger, checked, LOCAL_SENDER);
-    decisions.forEach((decision, index) => {
-      const entry = entries[index]!;
-      if (decision === 'appended') this.counts.appended += 1;
-      else if (decision === 'duplicate') this.counts.duplicates += 1;
-      else this.notes.say('refused', decision.conflict, this.placeOf(entry));
-    });
+  private count(decision: Decision, place: Entry['place']): void {
+    if (decision === 'appended') this.counts.appended += 1;
+    else if (decision === 'duplicate') this.counts.duplicates += 1;
+    else this.notes.say('refused', decision.conflict, this.placeOf(place));
   }
 
-  private placeOf({ place }: Entry): string {
+  private placeOf(place: Entry['place']): string {
     return typeof place === 'number' ? `${this.unit} ${place}` : place;
   }
 

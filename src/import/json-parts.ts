@@ -112,9 +112,7 @@ export async function* jsonLinesOf<Value = JsonObject>(file: SourceFile): AsyncG
         const value = valueOf(line);
         if (line.text.startsWith('{')) return { line: line.number, value: value as Value };
       } catch (error) {
-        if (!isLedgerError(error)) throw error;
-        const hint = line.fault || line.text.endsWith('}') ? '' : ' Was the file cut short?';
-        throw faultIn(file, error.message + hint, `line ${line.number}`);
+        throw isLedgerError(error) ? faultIn(file, error.message, `line ${line.number}`) : error;
       }
       throw faultIn(file, 'the line is not a JSON object.', `line ${line.number}`);
     });

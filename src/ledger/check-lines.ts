@@ -1,9 +1,11 @@
 import { checkEvent, eventTooLarge } from '../../events/check';
 import { isLedgerError, LedgerError, messageOf } from '../../events/errors';
 import { type Json, parseJson } from '../../events/json';
+import { LIMITS } from '../../events/limits';
 import { maskSecrets } from '../../events/secrets';
 import { type Block, type Line, linesIn } from '../lines';
 import type { Submission } from './chunk-draft';
+import { checkExported } from './exported-event';
 
 export interface LineNote {
   line: number;
@@ -11,8 +13,13 @@ export interface LineNote {
   message: string;
 }
 
-/** Turns a line's JSON into what is stored. */
-export type Accept = (value: Json) => Submission;
+/** What a line may be, and how its JSON becomes what is stored. */
+export const LINE_FORMS = {
+  event: { longestBytes: LIMITS.eventBytes, check: (value: Json): Submission => checkEvent(value, false) },
+  exported: { longestBytes: LIMITS.requestBytes, check: checkExported },
+};
+
+export type LineForm = keyof typeof LINE_FORMS;
 
 export interface CheckedLines {
   submissions: Submission[];
@@ -21,11 +28,12 @@ export interface CheckedLines {
   refused: LineNote[];
 }
 
-export function checkLines(block: Block, accept: Accept = (value) => checkEvent(value, false)): CheckedLines {
+export function checkLines(block: Block, form: LineForm): CheckedLines {
+  const { check } = LINE_FORMS[form];
   const checked: CheckedLines = { submissions: [], lines: [], refused: [] };
   for (const line of linesIn(block)) {
     try {
-      checked.submissions.push(accept(valueOf(line)));
+      checked.submissions.push(check(valueOf(line)));
       checked.lines.push(line.number);
     } catch (error) {
       if (!isLedgerError(error)) throw error;
@@ -43,6 +51,7 @@ export function valueOf({ text, fault }: Line): Json {
   } catch (error) {
     // V8 quotes the text around the fault, which could be part of a key.
     const cause = messageOf(error).replace(/, (\.\.\.)?".*/s, '');
-    throw new LedgerError('malformed', `The line is not one whole JSON value: ${cause}.`);
+    const hint = text.startsWith('{') && !text.endsWith('}') ? ' Was it cut short?' : '';
+    throw new LedgerError('malformed', `The line is not one whole JSON value: ${cause}.${hint}`);
   }
 }

@@ -1,11 +1,13 @@
 import type { LedgerEvent } from '../../events/vocabulary';
 import type { Block } from '../lines';
-import { type CheckedLines, checkLines } from './check-lines';
+import { type CheckedLines, checkLines, type LineForm } from './check-lines';
 import type { Submission } from './chunk-draft';
+import type { Original } from './exported-event';
 
 /** A block that is on offer to every thread. The first to take it checks it. */
 export interface Offer {
   block: Block;
+  form: LineForm;
   taken: Int32Array;
 }
 
@@ -18,25 +20,30 @@ export interface PackedLines extends Omit<CheckedLines, 'submissions'> {
   checksums: number[];
   /** Null where an event is for the stream of the one before it. */
   streams: (string | null)[];
+  /** As JSON. Empty unless the lines are of an export. */
+  originals: string;
 }
 
 /** What a worker thread runs. */
 export function checkOffer(offer: Offer): PackedLines | null {
   if (!take(offer)) return null;
-  const { submissions, ...rest } = checkLines(offer.block);
+  const { submissions, ...rest } = checkLines(offer.block, offer.form);
   return {
     ...rest,
     json: submissions.map(({ json }) => json).join('\n'),
     checksums: submissions.map(({ checksum }) => checksum),
     streams: submissions.map(({ stream }, index) => (stream === submissions[index - 1]?.stream ? null : stream)),
+    originals: JSON.stringify(submissions[0]?.original ? submissions.map(({ original }) => original) : []),
   };
 }
 
-export function unpackLines({ json, checksums, streams, ...rest }: PackedLines): CheckedLines {
+export function unpackLines({ json, checksums, streams, originals, ...rest }: PackedLines): CheckedLines {
   const texts = json.split('\n');
+  const origins = JSON.parse(originals) as Original[];
   let stream: string;
   const submissions = checksums.map(
-    (checksum, index) => new UnparsedSubmission(texts[index]!, (stream = streams[index] ?? stream), checksum),
+    (checksum, index) =>
+      new UnparsedSubmission(texts[index]!, (stream = streams[index] ?? stream), checksum, origins[index]),
   );
   return { ...rest, submissions };
 }
@@ -49,6 +56,7 @@ class UnparsedSubmission implements Submission {
     readonly json: string,
     readonly stream: string,
     readonly checksum: number,
+    readonly original: Original | undefined,
   ) {}
 
   get event(): LedgerEvent {

@@ -4,6 +4,7 @@ import { canonicalJson } from '../../events/json';
 import { type LedgerEvent, naturalKey } from '../../events/vocabulary';
 import { packRecords } from '../log/chunk';
 import type { Chunk } from '../log/event-log';
+import type { Original } from './exported-event';
 import type { Recorded } from './fold';
 import { addKey, emptyIndex, revisionsWith } from './key-index';
 import type { RecordReader } from './record-reader';
@@ -11,7 +12,7 @@ import type { LiveStream } from './stream-cache';
 
 export interface Submission extends CheckedEvent {
   /** For an event that is copied from another ledger: what was recorded with it there. */
-  original?: { recordedAt: number; sender: string; hash: string };
+  original?: Original;
 }
 
 export type Decision = 'appended' | 'duplicate' | { conflict: string };

@@ -42,9 +42,9 @@ it('gives the same submissions from another thread as from this one, and only to
   fc.assert(
     fc.property(fc.array(event), (events) => {
       const block = { firstLine: 7, bytes: Buffer.from(jsonLines(events)) };
-      const offer = { block, taken: new Int32Array(new SharedArrayBuffer(4)) };
+      const offer = { block, form: 'event' as const, taken: new Int32Array(new SharedArrayBuffer(4)) };
 
-      expect(plain(unpackLines(structuredClone(checkOffer(offer))))).toEqual(plain(checkLines(block)));
+      expect(plain(unpackLines(structuredClone(checkOffer(offer))))).toEqual(plain(checkLines(block, 'event')));
       expect(checkOffer(offer)).toBeNull();
     }),
     { seed: 22, numRuns: 100 },

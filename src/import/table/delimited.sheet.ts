@@ -17,7 +17,10 @@ const parse = (text: string, dialect: Dialect, hasMore: boolean, preview = 0): P
 
 const isFilled = (cell: string): boolean => cell.trim() !== '';
 
-async function* textOf(file: SourceFile): AsyncGenerator<string> {
+/** The rows of a part this small are garbage before they grow old. */
+const PART_BYTES = 48 * 1024;
+
+async function* textOf(file: SourceFile, partBytes: number): AsyncGenerator<string> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
   const decode = (bytes?: Buffer): string => {
     try {
@@ -26,14 +29,17 @@ async function* textOf(file: SourceFile): AsyncGenerator<string> {
       throw faultIn(file, 'it is not UTF-8 text. Save it as UTF-8 ("CSV UTF-8" in a spreadsheet).');
     }
   };
-  for await (const bytes of file.bytes()) yield decode(bytes);
+  for await (const bytes of file.bytes()) {
+    for (let start = 0; start < bytes.length; start += partBytes)
+      yield decode(bytes.subarray(start, start + partBytes));
+  }
   decode();
 }
 
 /** The header is the early row, under whichever separator, that names the most known columns; failing that, the widest. */
 export const delimitedSheet: OpenSheet = async (file, fitOf) => {
   let start = '';
-  for await (start of textOf(file)) break;
+  for await (start of textOf(file, Infinity)) break;
   const newline = start.includes('\n') ? '\n' : '\r';
   const candidates = DELIMITERS.flatMap((delimiter) =>
     parse(start, { delimiter, newline }, false, ROWS_ABOVE_HEADER).data.map((cells, index) => ({
@@ -109,9 +115,13 @@ async function* rowsOf(
     return rows;
   }
 
-  for await (const text of textOf(file)) {
+  let unfinished = 0;
+  for await (const text of textOf(file, PART_BYTES)) {
     carried += text;
+    // A long row is parsed again from its start, so that is put off until there is twice as much of it.
+    if (carried.length < Math.min(2 * unfinished, LONGEST_ROW)) continue;
     yield take(true);
+    unfinished = carried.length;
     if (carried.length > LONGEST_ROW) {
       throw faultIn(
         file,
@@ -120,5 +130,6 @@ async function* rowsOf(
       );
     }
   }
+  yield take(true);
   yield take(false);
 }
