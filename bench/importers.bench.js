@@ -15,11 +15,12 @@ const oneFile = (write) => (events) => [['results', write(events)]];
 
 /**
  * By the importer's name for each format, and then what sets the case apart. `files` gives `[path, parts]` for a number
- * of events, of which the format takes at `most` so many. All of a file's draws go into one read for each scorer.
+ * of events, of which the format takes at `most` so many. Unless they are split, a file's draws make one read.
  */
 const CASES = {
   delimited: { files: oneFile(results.csv), isTable: true },
   'delimited, each row an item': { files: oneFile((events) => results.csv(events, 1)) },
+  'delimited, five reads in turn': { files: oneFile(results.csvOfModels), flags: ['--split-by', 'model'] },
   jsonLines: { files: oneFile(results.jsonLines), isTable: true },
   jsonArray: { files: oneFile(results.jsonArray) },
   batch: { files: oneFile(results.batch), flags: ['--id-pattern', '{item}__{draw}'] },

@@ -44,9 +44,14 @@ const rows = (count, each) =>
     reply: replyOf(at),
   }));
 
-function* csv(count, each) {
+/** The rows of five models, in turn. */
+function* rowsOfModels(count) {
+  for (const row of rows(count / 5)) for (const model of 'abcde') yield { model, ...row };
+}
+
+function* csv(table) {
   let header = true;
-  for (const some of batchesOf(rows(count, each), 1000)) {
+  for (const some of batchesOf(table, 1000)) {
     yield `${unparse(some, { header })}\r\n`;
     header = false;
   }
@@ -148,7 +153,8 @@ module.exports = {
   FIRING_SHARE,
   batch,
   completions,
-  csv,
+  csv: (count, each) => csv(rows(count, each)),
+  csvOfModels: (count) => csv(rowsOfModels(count)),
   inspectJson,
   inspectZip: (count) => zip(inspectEntries(count)),
   jsonArray: (count) => jsonList(rows(count)),

@@ -1,5 +1,6 @@
 import { LedgerError } from '../../events/errors';
 import { suggestion } from '../../events/nearest';
+import { listIn } from '../list-in';
 import { type Catalogue, mentioning } from '../study/catalogue';
 import type { CellVerdict } from '../study/verdict';
 import { type LineageEdge, type LineageGraph, lineageGraph, type LineageNode, linkDraws } from './graph';
@@ -99,8 +100,7 @@ function walkLineage(graph: LineageGraph, ref: string, mostDepth: number): Linea
   const edges = new Set<LineageEdge>();
   const walk = (here: 'from' | 'to', there: 'from' | 'to'): Reached[] => {
     const leaving = new Map<string, LineageEdge[]>();
-    for (const edge of graph.edges)
-      (leaving.get(edge[here]) ?? leaving.set(edge[here], []).get(edge[here])!).push(edge);
+    for (const edge of graph.edges) listIn(leaving, edge[here]).push(edge);
     // A Map is iterated in order of insertion, so this is breadth first.
     const depths = new Map([[ref, 0]]);
     for (const [at, depth] of depths) {

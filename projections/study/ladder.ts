@@ -1,4 +1,5 @@
 import type { ParitySpec } from '../../events/plan';
+import { listIn } from '../list-in';
 import type { Rate } from '../read/rate';
 import type { ReadSummary } from '../read/read.summary';
 import type { RunSummary } from '../run/run.summary';
@@ -78,7 +79,7 @@ export function laddersOf(reads: ReadSummary[], run: RunSummary | undefined, ban
   const groups = new Map<string, ReadSummary[]>();
   for (const read of reads.filter((each) => each.subject?.tier === 1 && !isSuperseded(each, run))) {
     const key = JSON.stringify([read.subject?.context, read.instrument?.judgeModel, read.instrument?.rubric]);
-    groups.set(key, [...(groups.get(key) ?? []), read]);
+    listIn(groups, key).push(read);
   }
   const ladders = [...groups].map(([key, group]) => {
     const [context, judgeModel, rubric] = JSON.parse(key) as [string | null, string | null, string | null];

@@ -1,4 +1,5 @@
 import type { CellSpec, InstrumentSpec, Plan } from '../../events/plan';
+import { listIn } from '../list-in';
 import type { ReadSummary } from '../read/read.summary';
 import type { Evidence } from './evidence';
 import { isSuperseded } from './ladder';
@@ -26,8 +27,7 @@ export function readsByRun({ reads, runs }: Evidence): Map<string | undefined, R
   for (const read of reads.values()) {
     const { run, model } = read.subject ?? {};
     if ((run ?? model) === undefined || isSuperseded(read, run === undefined ? undefined : runs.get(run))) continue;
-    if (!byRun.has(run)) byRun.set(run, []);
-    byRun.get(run)!.push(read);
+    listIn(byRun, run).push(read);
   }
   return byRun;
 }

@@ -2,6 +2,7 @@ import { sha256 } from '../../events/json';
 import { LIMITS } from '../../events/limits';
 import type { AttemptEvent, JudgeFailed, JudgeImported, JudgeReplied } from '../../events/read.events';
 import { counted } from '../../projections/finding';
+import { byStream } from './by-stream';
 import { naturalOrder } from './natural-order';
 import type { ImportOptions } from './options';
 import type { Entry, PlannedRead, Prepared } from './prepared';
@@ -153,18 +154,13 @@ export async function prepareRows(source: RowSource, options: ImportOptions): Pr
     [event.read, event.item, event.draw, event.question] = [read, item, draw, question];
     return { place, label, event };
   }
-  return {
-    file,
-    format,
-    mapping,
-    unit,
-    reads,
-    async *entries() {
-      // The ledger is about to hold every id itself.
-      for (const { items } of splits.values()) items.clear();
-      for await (const rows of source.rows(false)) yield rows.map(entryOf);
-    },
-  };
+  async function* entries(): AsyncGenerator<Entry[]> {
+    // The ledger is about to hold every id itself.
+    for (const { items } of splits.values()) items.clear();
+    for await (const rows of source.rows(false)) yield rows.map(entryOf);
+  }
+
+  return { file, format, mapping, unit, reads, entries: reads.length > 1 ? () => byStream(entries()) : entries };
 }
 
 const readId = (base: string, split: string | undefined): string =>

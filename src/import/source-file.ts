@@ -50,8 +50,10 @@ export const originOf = ({ source, sha256 }: SourceFile, held?: { meta?: unknown
 export const faultIn = ({ source }: SourceFile, cause: string, place?: string): LedgerError =>
   new LedgerError('malformed', `${source}${place ? `, ${place}` : ''}: ${cause}`);
 
+export const makeScratchFolder = (): Promise<string> => mkdtemp(join(tmpdir(), 'drawledger-import-'));
+
 export async function withScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), 'drawledger-import-'));
+  const folder = await makeScratchFolder();
   try {
     return await use(folder);
   } finally {

@@ -3,6 +3,7 @@ import { suggestion } from '../../../events/nearest';
 import type { PolicySpec } from '../../../events/read.events';
 import type { LedgerEvent } from '../../../events/vocabulary';
 import { counted } from '../../../projections/finding';
+import { byStream } from '../by-stream';
 import { givesScale } from '../options';
 import type { Entry, Format, PlannedRead } from '../prepared';
 import { ScaleSurvey } from '../scale-survey';
@@ -154,20 +155,22 @@ export const inspectFormat =
       return [{ event, place: slot.item, label: value }];
     }
 
+    async function* entries(): AsyncGenerator<Entry[]> {
+      yield [{ place: set, event: { type: 'tranche.opened', set, tranche: 1, requested: size } }];
+      for await (const sample of readLog(file)) {
+        const place = placeOf(sample).item;
+        yield generationsOf(sample, set).map((event) => ({ event, place }));
+        yield gradesOf(sample).flatMap((grade) => attemptOf(sample, grade));
+      }
+    }
+
     const subject = options.subject?.run ? options.subject : { model: header.eval.model, ...options.subject };
     return {
       file,
       format: 'Inspect log',
       reads: [...reads.values()],
       openers: [{ type: 'set.opened', set, generator: header.eval.model, subject }],
-      async *entries() {
-        yield [{ place: set, event: { type: 'tranche.opened', set, tranche: 1, requested: size } }];
-        for await (const sample of readLog(file)) {
-          const place = placeOf(sample).item;
-          yield generationsOf(sample, set).map((event) => ({ event, place }));
-          yield gradesOf(sample).flatMap((grade) => attemptOf(sample, grade));
-        }
-      },
+      entries: () => (reads.size > 1 ? byStream(entries()) : entries()),
     };
   };
 

@@ -1,8 +1,7 @@
-import { buffer } from 'node:stream/consumers';
-import { promisify } from 'node:util';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { crc32, inflateRawSync } from 'node:zlib';
 import { Decompress } from 'fzstd';
-import { type Entry, open, type Options, type ZipFile } from 'yauzl';
+import { type Entry, fromRandomAccessReaderPromise, RandomAccessReader, type ZipFile } from 'yauzl';
 import { LedgerError, messageOf } from '../../../events/errors';
 import { MEBIBYTE } from '../../../events/limits';
 import { faultIn, LARGEST_RECORD_BYTES, type SourceFile } from '../source-file';
@@ -33,22 +32,52 @@ export interface Zip {
   close(): void;
 }
 
+/** A log has an entry for each sample. Sent to a thread, its many small reads would take most of an import's time. */
+class BlockingReader extends RandomAccessReader {
+  constructor(private readonly descriptor: number) {
+    super();
+  }
+
+  override read(
+    buffer: Buffer,
+    offset: number,
+    length: number,
+    position: number,
+    done: (error: Error | null, read?: number) => void,
+  ): void {
+    // Later, or reading the index would recurse once for each entry.
+    Promise.resolve()
+      .then(() => readSync(this.descriptor, buffer, offset, length, position))
+      .then((read) => done(null, read), done);
+  }
+}
+
+/** A whole entry is several times this. */
+type Listed = Pick<
+  Entry,
+  'relativeOffsetOfLocalHeader' | 'compressedSize' | 'uncompressedSize' | 'compressionMethod' | 'crc32'
+>;
+
 export async function openZip(file: SourceFile): Promise<Zip> {
-  const entries = new Map<string, Entry>();
-  let zip: ZipFile | undefined;
+  const entries = new Map<string, Listed>();
+  const descriptor = openSync(file.path, 'r');
+  let zip: ZipFile;
   try {
-    zip = await promisify<string, Options, ZipFile>(open)(file.path, { autoClose: false });
-    await new Promise((resolve, reject) => {
-      zip!
-        .on('entry', (entry: Entry) => entries.set(entry.fileName, entry))
-        .on('end', resolve)
-        .on('error', reject);
-    });
+    zip = await fromRandomAccessReaderPromise(new BlockingReader(descriptor), file.size, { autoClose: false });
+    for await (const entry of zip.eachEntry()) {
+      const { relativeOffsetOfLocalHeader, compressedSize, uncompressedSize, compressionMethod, crc32 } = entry;
+      entries.set(entry.fileName, {
+        relativeOffsetOfLocalHeader,
+        compressedSize,
+        uncompressedSize,
+        compressionMethod,
+        crc32,
+      });
+    }
   } catch (error) {
-    zip?.close();
+    closeSync(descriptor);
     throw faultIn(file, `it is not a whole zip, so it was cut short or damaged (${messageOf(error)})`);
   }
-  const openStream = promisify<Entry, object, NodeJS.ReadableStream>(zip.openReadStream.bind(zip) as never);
   const total = [...entries.values()].reduce((sum, entry) => sum + entry.uncompressedSize, 0);
 
   async function read(name: string): Promise<Buffer> {
@@ -63,10 +92,10 @@ export async function openZip(file: SourceFile): Promise<Zip> {
     const decompress = DECOMPRESSORS[entry.compressionMethod];
     if (!decompress) throw faultIn(file, `it uses zip method ${entry.compressionMethod}, not deflate or zstd.`, name);
     try {
-      const bytes = decompress(
-        await buffer(await openStream(entry, { decodeFileData: false })),
-        entry.uncompressedSize,
-      );
+      const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry as Entry, { minimal: true });
+      const packed = Buffer.alloc(entry.compressedSize);
+      readSync(descriptor, packed, { position: fileDataStart });
+      const bytes = decompress(packed, entry.uncompressedSize);
       if (crc32(bytes) !== entry.crc32) throw new Error('its checksum is wrong');
       return bytes;
     } catch (error) {
@@ -78,5 +107,5 @@ export async function openZip(file: SourceFile): Promise<Zip> {
       );
     }
   }
-  return { names: [...entries.keys()], read, close: () => zip.close() };
+  return { names: [...entries.keys()], read, close: () => closeSync(descriptor) };
 }

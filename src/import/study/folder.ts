@@ -1,4 +1,5 @@
 import { isLedgerError } from '../../../events/errors';
+import { listIn } from '../../../projections/list-in';
 import type { Importer } from '../importer';
 import { naturalOrder } from '../natural-order';
 import type { ImportOptions } from '../options';
@@ -22,10 +23,7 @@ export class StudyFolder {
   ) {
     for (const file of files.toSorted((a, b) => naturalOrder(a.path, b.path))) {
       const kind = kindOfFile(file.path);
-      this.byKind
-        .set(kind, this.byKind.get(kind) ?? [])
-        .get(kind)!
-        .push(file);
+      listIn(this.byKind, kind).push(file);
       if (kind !== 'completions') continue;
       const { run, round } = samplingOf(file.path);
       this.rounds.set(run, [...new Set([...(this.rounds.get(run) ?? []), round])].sort(naturalOrder));

@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path/posix';
+import { listIn } from '../../../projections/list-in';
 import type { SourceFile } from '../source-file';
 
 /** A file of a folder, on disk or on the Hub. */
@@ -82,21 +83,27 @@ export function samplingOfDraws(path: string, tag: string): Sampling {
   };
 }
 
-/** The completions that some draws judged, if exactly one file can be meant. A tag may shorten its run's name. */
-export function completionsFor<Sampled extends { path: string; sampling: Sampling }>(
-  path: string,
-  draws: Sampling,
+/** Finds the completions that some draws judged, if exactly one file can be meant. A tag may shorten its run's name. */
+export function completionsFinder<Sampled extends { path: string; sampling: Sampling }>(
   files: Sampled[],
-): Sampled | undefined {
-  const fitting = files.filter(({ sampling }) =>
-    (['round', 'stage', 'step', 'side', 'context'] as const).every(
-      (name) => draws[name] === undefined || draws[name] === sampling[name],
-    ),
-  );
-  const found = [
-    fitting.filter((file) => dirname(file.path) === dirname(path)),
-    fitting.filter(({ sampling }) => draws.run !== undefined && sampling.run === draws.run),
-    fitting.filter(({ sampling }) => sampling.run?.startsWith(`${draws.run}-`)),
-  ].find((some) => some.length > 0);
-  return found?.length === 1 ? found[0] : undefined;
+): (path: string, draws: Sampling) => Sampled | undefined {
+  const byPlace = new Map<string, Sampled[]>();
+  for (const file of files) {
+    const { run } = file.sampling;
+    const shortened = Array.from(run?.matchAll(/-/g) ?? [], ({ index }) => `short ${run!.slice(0, index)}`);
+    for (const place of [`folder ${dirname(file.path)}`, ...(run === undefined ? [] : [`run ${run}`]), ...shortened])
+      listIn(byPlace, place).push(file);
+  }
+  return (path, draws) => {
+    const fits = ({ sampling }: Sampled): boolean =>
+      (['round', 'stage', 'step', 'side', 'context'] as const).every(
+        (name) => draws[name] === undefined || draws[name] === sampling[name],
+      );
+    const places = [
+      `folder ${dirname(path)}`,
+      ...(draws.run === undefined ? [] : [`run ${draws.run}`, `short ${draws.run}`]),
+    ];
+    const found = places.map((place) => byPlace.get(place)?.filter(fits)).find((some) => some?.length);
+    return found?.length === 1 ? found[0] : undefined;
+  };
 }

@@ -5,7 +5,7 @@ import { COMPLETION_ID, judgeRaw } from '../judge-raw.format';
 import { Notes } from '../notes';
 import type { StudyFolder } from './folder';
 import { type Ladder, startOf } from './ladders';
-import { completionsFor, type FolderFile, type Sampling, samplingOf, samplingOfDraws } from './layout';
+import { completionsFinder, type FolderFile, type Sampling, samplingOf, samplingOfDraws } from './layout';
 
 export interface SampledRead {
   id: string;
@@ -26,6 +26,7 @@ export async function importSamples(
   const texts = folder
     .all('completions')
     .map((file) => ({ ...file, sampling: samplingOf(file.path), sets: new Map<string, string>() }));
+  const completionsFor = completionsFinder(texts);
   const reads: SampledRead[] = [];
   const taken = new Set<string>();
   /** Rounds reuse tags. */
@@ -77,7 +78,7 @@ export async function importSamples(
       const tags = new Set(items.map((item) => COMPLETION_ID.exec(item)?.[1]));
       const tag = tags.size === 1 ? [...tags][0] : undefined;
       const sampling = samplingOfDraws(path, tag ?? '');
-      const text = tag === undefined ? undefined : completionsFor(path, sampling, texts);
+      const text = tag === undefined ? undefined : completionsFor(path, sampling);
       const subject = subjectOf(text?.sampling ?? sampling, path);
 
       const rubric = basename(dirname(dirname(dirname(path)))) === 'judge' && basename(dirname(dirname(path)));

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Policy } from '../../../events/policy';
 import { counted } from '../../../projections/finding';
+import { listIn } from '../../../projections/list-in';
 import type { Estimate } from '../../../projections/read/rate';
 import type { SlotChanges } from '../../../projections/read/replay';
 import type { Impact } from '../../../projections/study/impact';
@@ -59,10 +60,7 @@ type Policies = { replay: { reads: Scaled[] } };
 /** One threshold cannot serve two scales, so it applies to the scale that most of the reads have. */
 function onCommonestScale(reads: Scaled[]): Scaled[] {
   const byScale = new Map<string, Scaled[]>();
-  for (const each of reads) {
-    const scale = String(each.policy.range);
-    (byScale.get(scale) ?? byScale.set(scale, []).get(scale)!).push(each);
-  }
+  for (const each of reads) listIn(byScale, String(each.policy.range)).push(each);
   return [...byScale.values()].sort((a, b) => b.length - a.length)[0] ?? [];
 }
 
