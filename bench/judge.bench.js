@@ -45,11 +45,13 @@ module.exports = async function* judge({ bySize }) {
   }));
   await cli(['append', '-'], { ledger, input: [jsonLines(completions)] });
 
+  let mostMb = 0;
   const { ours, theirs } = await medians(rounds, {
     async ours(round) {
       const flags = `--set s --read r${round} --model judge --draws ${DRAWS}`.split(' ');
-      const { ms, json } = await cli(['judge', ...flags, '--rubric', rubric], { ledger, env });
+      const { ms, peakMb, json } = await cli(['judge', ...flags, '--rubric', rubric], { ledger, env });
       assert.deepEqual([json.rate.draws.kept, json.rate.draws.attempts], [calls, calls]);
+      mostMb = Math.max(mostMb, peakMb);
       return perSecond(calls, ms);
     },
     theirs: async () => perSecond(calls, (await node(['-e', bareLoop(calls, concurrency)], { env })).ms),
@@ -63,4 +65,5 @@ module.exports = async function* judge({ bySize }) {
     theirs,
     atLeast: 0.85,
   };
+  yield { work: `${brief(calls)} judge calls recorded, peak memory`, unit: 'MB', ours: mostMb, atMost: 512 };
 };
