@@ -39,7 +39,7 @@ const FIXED = {
   'generate --set generated-# --questions bank.txt --model generator --each 50': ({ set }) => set.generated === 100,
   [`judge --read judged-# ${JUDGING}`]: ({ rate }) => rate.draws.attempts === 200,
   'close judged-# --reask': ({ rate }) => rate.draws.attempts > 200,
-  'rejudge judged-# --model other': ({ reads }) => reads[0].after.n > 90,
+  'rejudge judged-# --model other-#': ({ calls }) => calls === 200,
   'mix --study s0 --cell again-# --positives s0.pos --seed # --out mix-#.jsonl': ({ positive }) => positive === 20,
   'hub upload mix-#.jsonl --study s0 --repo lab/mixes --path round-#': ({ uploaded }) => uploaded,
   'hub check --study s0': ({ pins }) => pins[0].status === 'intact',

@@ -27,7 +27,7 @@ const CASES = {
   judgeRaw: { files: oneFile(results.judgeRaw) },
   inspectJson: { files: oneFile(results.inspectJson) },
   inspectZip: { files: oneFile(results.inspectZip) },
-  'completions, up to its limit': { files: oneFile(results.completions), most: 250_000 },
+  'completions, up to 128 MiB a question': { files: oneFile(results.completions), most: 5e6 },
   'trainerState, up to its limit': { files: oneFile(results.trainerState), most: 1_500_000 },
   'study folder': { files: results.studyFolder, path: '.' },
   'study folder, from a Hub stand-in that holds it in memory': { files: results.studyFolder, most: 1e6, onHub: true },

@@ -2,7 +2,7 @@ import { command } from '../finding';
 import type { ReadSummary } from './read.summary';
 
 /** The command that judges a set as `like` was judged. What is not known is left in capitals. */
-export const judgeCommand = (set: string, read: string, like?: ReadSummary): string =>
+export const judgeCommand = (set: string, read: string, like?: Pick<ReadSummary, 'instrument'>): string =>
   command`judge --set ${set} --read ${read} --rubric FILE --model ${like?.instrument?.judgeModel ?? 'MODEL'} --draws ${like?.instrument?.draws ?? 5}`;
 
 /** What gives the completions of `read` the instrument and the policy of `like`. */

@@ -5,14 +5,12 @@ import { refOf } from '../lineage/ref';
 import type { ReadSummary } from '../read/read.summary';
 import { judgeCommand } from '../read/remedies';
 import { findingsOfRun } from '../run/run.findings';
-import type { RunSummary } from '../run/run.summary';
 import type { SetSummary } from '../set/set.summary';
 import { type Catalogue, judgedSet, mixesNamed, runUnderPlan, sampling, summaries } from './catalogue';
 import { gatherEvidence } from './evidence';
 import { datagenReads, staleMixes } from './impact';
 import { currentPlan, runsOfPlan } from './plan-rules';
-import type { StudySummary } from './study.summary';
-import { allVerdicts, type StudyVerdict, verdictOf } from './verdict';
+import { type CellVerdict, eachVerdict, type StudyVerdict, verdictOf } from './verdict';
 
 export interface Diagnosis extends Finding {
   /** What it is about, as `lineage` takes it: `read:r1`, `verdict:study#cell`. */
@@ -45,50 +43,69 @@ const setUnknown = (set: string, unjudged: string[]): Finding =>
     `Append the set's completions: ${command`append FILE`}`,
   );
 
-function setUnjudged(set: string, tier: number, reads: ReadSummary[]): Finding {
-  const like = reads.find(({ subject, instrument }) => subject?.tier === tier && !instrument?.predicate);
+function setUnjudged(set: string, tier: number, reads: Read[]): Finding {
+  const like = reads.find((read) => read.tier === tier && !read.instrument?.predicate);
   const message = `It was sampled for a Tier-${tier} read, and none judges it.`;
   return warning('set_unjudged', message, judgeCommand(set, set, like));
 }
 
 interface Examined {
-  reads: ReadSummary[];
-  sets: SetSummary[];
-  runs: RunSummary[];
-  studies: StudySummary[];
-  verdicts: StudyVerdict[];
+  reads: string[];
+  sets: string[];
+  runs: string[];
+  studies: string[];
+  verdicts: AsyncIterable<StudyVerdict> | StudyVerdict[];
 }
 
-const wholeOf = async (catalogue: Catalogue): Promise<Examined> => ({
-  reads: await summaries(catalogue, 'read'),
-  sets: await summaries(catalogue, 'set'),
-  runs: await summaries(catalogue, 'run'),
-  studies: await summaries(catalogue, 'study'),
-  verdicts: await allVerdicts(catalogue),
+const wholeOf = (catalogue: Catalogue): Examined => ({
+  reads: catalogue.ids('read'),
+  sets: catalogue.ids('set'),
+  runs: catalogue.ids('run'),
+  studies: catalogue.ids('study'),
+  verdicts: eachVerdict(catalogue),
 });
 
 /** What a study's verdicts may rest on, and the sets that sample its runs. */
 async function partOf(catalogue: Catalogue, study: string): Promise<Examined> {
   const evidence = await gatherEvidence(catalogue, study);
-  const reads = [...evidence.reads.values()];
-  const sets = new Set(reads.flatMap(({ set }) => set ?? []));
+  const sets = new Set([...evidence.reads.values()].flatMap(({ set }) => set ?? []));
   for (const run of runsOfPlan(currentPlan(evidence.study)!))
     for (const { id } of await sampling(catalogue, 'set', run)) sets.add(id);
-  return {
-    reads,
-    sets: await summaries(catalogue, 'set', [...sets].sort()),
-    runs: await summaries(catalogue, 'run', evidence.runs.keys()),
-    studies: [evidence.summary],
-    verdicts: [verdictOf(evidence)],
-  };
+  const [reads, runs] = [[...evidence.reads.keys()], [...evidence.runs.keys()]];
+  return { reads, sets: [...sets].sort(), runs, studies: [study], verdicts: [verdictOf(evidence)] };
+}
+
+// A ledger may have thousands of verdicts and reads, so of each only what is examined is kept.
+
+type Cell = Pick<CellVerdict, 'cell' | 'findings'> & { study: string; runs: string[]; datagen?: string };
+
+async function cellsOf(verdicts: Examined['verdicts']): Promise<Cell[]> {
+  const kept: Cell[] = [];
+  for await (const { study, cells } of verdicts) {
+    for (const { cell, findings, arms, yield: datagen } of cells)
+      kept.push({ study, cell, findings, runs: arms.map(({ run }) => run), datagen: datagen?.read });
+  }
+  return kept;
+}
+
+type Read = Pick<ReadSummary, 'id' | 'set' | 'instrument'> & { tier?: number; warnings: Finding[] };
+
+async function readsOf(catalogue: Catalogue, ids: string[]): Promise<Read[]> {
+  const kept: Read[] = [];
+  for (const id of ids) {
+    const { set, instrument, subject, rate } = (await catalogue.summary('read', id))!;
+    kept.push({ id, set, instrument, tier: subject?.tier, warnings: rate.warnings });
+  }
+  return kept;
 }
 
 /** All that is wrong or fragile in a ledger or one study, blocking findings first. What an override has set aside is left out. */
 export async function diagnose(catalogue: Catalogue, only?: string): Promise<Diagnosis[]> {
-  const { reads, sets, runs, studies, verdicts } = await (only === undefined
-    ? wholeOf(catalogue)
-    : partOf(catalogue, only));
-  const cells = verdicts.flatMap(({ study, cells }) => cells.map((cell) => ({ study, ...cell })));
+  const examined = only === undefined ? wholeOf(catalogue) : await partOf(catalogue, only);
+  const [cells, reads] = [await cellsOf(examined.verdicts), await readsOf(catalogue, examined.reads)];
+  const sets = await summaries(catalogue, 'set', examined.sets);
+  const runs = await summaries(catalogue, 'run', examined.runs);
+  const studies = await summaries(catalogue, 'study', examined.studies);
   const overridden = cells.flatMap(({ findings }) => findings).filter((concern) => concern.overridden !== null);
 
   // A verdict repeats the findings of its reads and runs, and each is listed once.
@@ -102,8 +119,8 @@ export async function diagnose(catalogue: Catalogue, only?: string): Promise<Dia
 
   const [stored, judged] = [new Set(sets.map(({ id }) => id)), new Set(reads.map(({ set }) => set))];
   const unjudged = [...stored].filter((id) => !judged.has(id));
-  for (const { id, rate, set } of reads) {
-    add(refOf('read', id), id, rate.warnings);
+  for (const { id, warnings, set } of reads) {
+    add(refOf('read', id), id, warnings);
     if (set !== null && !stored.has(set)) add(refOf('read', id), id, [setUnknown(set, unjudged)]);
   }
   for (const set of sets) {
@@ -117,7 +134,7 @@ export async function diagnose(catalogue: Catalogue, only?: string): Promise<Dia
     catalogue,
     runs.flatMap((run) => run.mixes),
   );
-  const cellOfRun = new Map(cells.flatMap((cell) => cell.arms.map(({ run }) => [run, cell])));
+  const cellOfRun = new Map(cells.flatMap((cell) => cell.runs.map((run) => [run, cell])));
   for (const run of runs)
     add(refOf('run', run.id), run.id, findingsOfRun(await runUnderPlan(catalogue, run), mixes, cellOfRun.get(run.id)));
   for (const { study, cell, findings } of cells) {
@@ -126,7 +143,7 @@ export async function diagnose(catalogue: Catalogue, only?: string): Promise<Dia
       add(verdict, concern.target === cell ? verdict : concern.target, [concern]);
   }
 
-  const planned = new Set(cells.map((cell) => cell.yield?.read));
+  const planned = new Set(cells.map((cell) => cell.datagen));
   for (const read of datagenReads(reads, studies, sets).filter((id) => !planned.has(id)))
     add(refOf('read', read), read, yieldOf({ positives: await judgedSet(catalogue, read) }).warnings);
   for (const { study, cell, sha256, rows } of await staleMixes(catalogue, studies, reads)) {

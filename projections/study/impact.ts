@@ -5,9 +5,10 @@ import type { ReadSummary } from '../read/read.summary';
 import type { SetSummary } from '../set/set.summary';
 import type { Interval } from '../statistics/intervals';
 import { type Catalogue, judgedSet, mentioning, sampling, summaries } from './catalogue';
+import { gatherEvidence } from './evidence';
 import { DEFAULT_BAND, laddersOf, type NamedLadder, type Selection } from './ladder';
 import type { StudySummary } from './study.summary';
-import { allVerdicts, type CellVerdict } from './verdict';
+import { type CellVerdict, eachVerdict, verdictOf } from './verdict';
 
 export interface Change<Value> {
   before: Value;
@@ -31,7 +32,11 @@ export interface Impact {
 }
 
 /** Those of the reads that judge positive datagen candidates, with or without a plan that says so. */
-export function datagenReads(reads: ReadSummary[], studies: StudySummary[], sets: SetSummary[]): string[] {
+export function datagenReads(
+  reads: Pick<ReadSummary, 'id' | 'set' | 'instrument'>[],
+  studies: StudySummary[],
+  sets: SetSummary[],
+): string[] {
   const isDatagen = ({ arm, floor, tranches }: SetSummary): boolean =>
     arm === 'positive' || (!arm && (floor !== null || tranches.length > 1));
   const datagenSets = new Set(sets.filter(isDatagen).map(({ id }) => id));
@@ -45,7 +50,7 @@ export function datagenReads(reads: ReadSummary[], studies: StudySummary[], sets
 export async function staleMixes(
   catalogue: Catalogue,
   studies: StudySummary[],
-  reads: ReadSummary[],
+  reads: { id: string }[],
 ): Promise<StaleMix[]> {
   const ids = new Set(reads.map(({ id }) => id));
   const stale: StaleMix[] = [];
@@ -62,40 +67,43 @@ export async function staleMixes(
   return stale;
 }
 
+const ruling = ({ label, status, qualifiers }: CellVerdict): string => JSON.stringify([label, status, qualifiers]);
+
+const outcome = ({ kept, keptWithTopUp, trainable }: Yield): string => JSON.stringify([kept, keptWithTopUp, trainable]);
+
 export async function impactOf(before: Catalogue, after: Catalogue, changed: ReadSummary[]): Promise<Impact> {
+  const verdicts: Impact['verdicts'] = [];
+  const bands = new Map<string, Interval>();
+  // A plan's floor and panel come first.
+  const yields = new Map<string, Change<Yield>>();
+  for await (const { study, band, cells } of eachVerdict(before, changed)) {
+    const replayed = verdictOf(await gatherEvidence(after, study)).cells;
+    cells.forEach((was, position) => {
+      const is = replayed[position]!;
+      if (ruling(was) !== ruling(is)) verdicts.push({ study, cell: was.cell, before: was, after: is });
+      if (was.yield) yields.set(was.yield.read, { before: was.yield, after: is.yield! });
+      for (const { run } of was.arms) bands.set(run, band);
+    });
+  }
+
   const studies = await mentioning(
     before,
     'study',
     changed.map(({ id }) => refOf('read', id)),
   );
   const sets = await summaries(before, 'set', new Set(changed.flatMap(({ set }) => set ?? [])));
-  const [was, is] = [await allVerdicts(before, changed), await allVerdicts(after, changed)];
-  const cells = was.flatMap(({ study, band, cells }, index) =>
-    cells.map((cell, position) => ({ study, band, cell: cell.cell, before: cell, after: is[index]!.cells[position]! })),
-  );
-
-  // A plan's floor and panel come first.
-  const yields = new Map(
-    cells.flatMap(({ before, after }) =>
-      before.yield ? [[before.yield.read, { before: before.yield, after: after.yield! }]] : [],
-    ),
-  );
   for (const read of datagenReads(changed, studies, sets).filter((id) => !yields.has(id))) {
     const under = async (catalogue: Catalogue): Promise<Yield> =>
       yieldOf({ positives: await judgedSet(catalogue, read) });
     yields.set(read, { before: await under(before), after: await under(after) });
   }
-  const bands = new Map(cells.flatMap(({ band, before }) => before.arms.map(({ run }) => [run, band])));
 
-  const ruling = ({ label, status, qualifiers }: CellVerdict): string => JSON.stringify([label, status, qualifiers]);
-  const outcome = ({ kept, keptWithTopUp, trainable }: Yield): string =>
-    JSON.stringify([kept, keptWithTopUp, trainable]);
   return {
     yields: [...yields]
       .map(([read, change]) => ({ read, ...change }))
       .filter((each) => outcome(each.before) !== outcome(each.after)),
     selections: await changedSelections(before, after, changed, bands),
-    verdicts: cells.filter((each) => ruling(each.before) !== ruling(each.after)).map(({ band, ...change }) => change),
+    verdicts,
     mixes: await staleMixes(after, studies, changed),
   };
 }

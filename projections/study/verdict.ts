@@ -173,13 +173,11 @@ function pairsOf({ contrasts = {} }: Plan, cells: CellVerdict[]): PairContrast[]
 }
 
 /** The verdicts of every study that has a plan, or of those that may rest on some reads. */
-export async function allVerdicts(catalogue: Catalogue, reads?: ReadSummary[]): Promise<StudyVerdict[]> {
+export async function* eachVerdict(catalogue: Catalogue, reads?: ReadSummary[]): AsyncGenerator<StudyVerdict> {
   const studies = await (reads
     ? mentioning(catalogue, 'study', reads.flatMap(namesOfRead))
     : summaries(catalogue, 'study'));
-  const verdicts: StudyVerdict[] = [];
   for (const { id, planVersion } of studies) {
-    if (planVersion > 0) verdicts.push(verdictOf(await gatherEvidence(catalogue, id)));
+    if (planVersion > 0) yield verdictOf(await gatherEvidence(catalogue, id));
   }
-  return verdicts;
 }

@@ -1,13 +1,8 @@
+import type { JsonObject } from '../../events/json';
 import type { Subject } from '../../events/read.events';
-import { documentOf } from './json-parts';
-import type { Entry, Format, Prepared } from './prepared';
+import { type Part, partsOf } from './json-parts';
+import { type Entry, type Format, inBatches, type Prepared } from './prepared';
 import { faultIn, type SourceFile } from './source-file';
-
-interface Completions {
-  manifest?: object | null;
-  questions: string[];
-  completions: (string | null)[][];
-}
 
 export interface SetNaming {
   set: string;
@@ -21,36 +16,51 @@ export async function prepareCompletions(
   file: SourceFile,
   { set, tag, subject }: SetNaming,
 ): Promise<Prepared & { itemIds: Set<string> }> {
-  const { manifest, questions, completions } = await documentOf<Completions>(file);
-  if (
-    !Array.isArray(questions) ||
-    !Array.isArray(completions) ||
-    !completions.every(Array.isArray) ||
-    questions.length !== completions.length
-  ) {
-    throw faultIn(file, '"completions" must hold one list of texts for each of its "questions".');
+  const parts = (): AsyncGenerator<Part[]> => partsOf(file, (name) => name === 'completions');
+  const misshapen = (): Error =>
+    faultIn(file, '"completions" must hold one list of texts for each of its "questions".');
+  const about: JsonObject = Object.create(null);
+  const sizes: number[] = [];
+  for await (const some of parts()) {
+    for (const { within, name, value } of some) {
+      if (within === undefined) about[name] = value;
+      else if (Array.isArray(value) && name === String(sizes.length)) sizes.push(value.length);
+      else throw misshapen();
+    }
   }
-  const itemIds = new Set<string>();
-  const entries = completions.flatMap((texts, position) =>
-    texts.map((text, index): Entry => {
-      const question = `q${String(position).padStart(3, '0')}`;
-      const where = { set, item: `${tag}-${question}-c${index}`, question };
-      itemIds.add(where.item);
+  const { manifest, questions } = about as { manifest?: object | null; questions?: string[] };
+  if (!Array.isArray(questions) || questions.length !== sizes.length) throw misshapen();
+
+  const placeOf = (position: number, index: number): { set: string; item: string; question: string } => {
+    const question = `q${String(position).padStart(3, '0')}`;
+    return { set, item: `${tag}-${question}-c${index}`, question };
+  };
+  const entryOf =
+    (position: number) =>
+    (text: string | null, index: number): Entry => {
+      const where = placeOf(position, index);
       if (text === null) return { place: where.item, event: { type: 'generation.failed', ...where, reason: 'empty' } };
       return {
         place: where.item,
         event: { type: 'completion.generated', ...where, prompt: questions[position]!, text },
       };
-    }),
+    };
+  const itemIds = new Set(
+    sizes.flatMap((size, position) => Array.from({ length: size }, (_, index) => placeOf(position, index).item)),
   );
-  const tranche: Entry = { place: set, event: { type: 'tranche.opened', set, tranche: 1, requested: entries.length } };
   return {
     file,
     format: 'completions',
     reads: [],
     openers: [{ type: 'set.opened', set, subject, settings: manifest ?? undefined }],
     itemIds,
-    entries: () => [[tranche, ...entries]],
+    async *entries() {
+      yield [{ place: set, event: { type: 'tranche.opened', set, tranche: 1, requested: itemIds.size } }];
+      for await (const some of parts()) {
+        for (const { within, name, value } of some)
+          if (within !== undefined) yield* inBatches(value as (string | null)[], entryOf(Number(name)));
+      }
+    },
   };
 }
 

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import { readText } from '../files';
 import { parseTrainerState, runEvents } from '../sidecar/trainer-state';
-import type { Format, Opener } from './prepared';
+import { type Format, inBatches, type Opener } from './prepared';
 import { LARGEST_RECORD_BYTES, type SourceFile } from './source-file';
 
 /** `my-run/checkpoint-500/trainer_state.json` and `my-run.trainer_state.json` are both my-run. */
@@ -25,6 +25,6 @@ export const trainerState: Format = async (file, options, notes) => {
     reads: [],
     openers: [started as Opener],
     lastStep: state.step,
-    entries: () => [rest.map((event, index) => ({ event, place: `row ${index + 1} of log_history` }))],
+    entries: () => inBatches(rest, (event, index) => ({ event, place: `row ${index + 1} of log_history` })),
   };
 };

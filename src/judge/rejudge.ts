@@ -8,7 +8,7 @@ import type { ReadSummary } from '../../projections/read/read.summary';
 import { changedPolicy, type PolicyChange } from '../../projections/read/replay';
 import { summaries } from '../../projections/study/catalogue';
 import { blocks, type Concern } from '../../projections/study/concern';
-import { allVerdicts } from '../../projections/study/verdict';
+import { eachVerdict } from '../../projections/study/verdict';
 import type { Ledger } from '../ledger/ledger';
 import { selectReads } from '../ledger/reads';
 import { agreementOf } from '../study/agreement';
@@ -172,11 +172,13 @@ async function verdictsMadeAmbiguous(ledger: Ledger, pairs: Selection['pairs']):
     'read',
     pairs.map(({ fresh }) => fresh),
   );
-  return (await allVerdicts(catalogue, reads)).flatMap(({ study, cells }) =>
-    cells.flatMap(({ cell, findings }) => {
+  const ambiguous: Finding[] = [];
+  for await (const { study, cells } of eachVerdict(catalogue, reads)) {
+    for (const { cell, findings } of cells) {
       const cause = findings.find(namesNewRead);
       const message = `The verdict ${study}#${cell} is withheld until its plan chooses between the old reads and the new.`;
-      return cause ? [blocking(cause.code, message, cause.remedy)] : [];
-    }),
-  );
+      if (cause) ambiguous.push(blocking(cause.code, message, cause.remedy));
+    }
+  }
+  return ambiguous;
 }

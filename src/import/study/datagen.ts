@@ -7,7 +7,7 @@ import { counted } from '../../../projections/finding';
 import { scoredRead } from '../../ledger/reads';
 import { allLinesOf, documentOf, type JsonLine } from '../json-parts';
 import { judgeRaw } from '../judge-raw.format';
-import type { Entry, Prepared } from '../prepared';
+import { type Entry, inBatches, type Prepared } from '../prepared';
 import { originOf, type SourceFile } from '../source-file';
 import type { StudyFolder } from './folder';
 import { cellFolderOf, type FolderFile, type Kind, roundOf } from './layout';
@@ -104,7 +104,7 @@ async function importArm(
       format: 'datagen candidates',
       reads: [],
       openers: [{ type: 'set.opened', set: id, arm: ARMS[arm], floor, predicate: isFormatting ? 'list' : undefined }],
-      entries: () => [opening, lines.map((line) => candidateEntry(line, id, tranche))],
+      entries: () => [opening, ...inBatches(lines, (line) => candidateEntry(line, id, tranche))],
     });
     for (const { value } of lines) {
       const key = textKey(value.question, value.completion);
