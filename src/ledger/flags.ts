@@ -28,6 +28,6 @@ export async function flagsOf(ledger: Ledger, stored: CheckedEvent[]): Promise<(
 
 async function readAndSet({ streams }: Ledger, stream: string): Promise<[ReadState, SetState | undefined]> {
   const read = (await streams.lastSeen(stream)).state as ReadState;
-  const setId = read.opened?.set;
-  return [read, setId === undefined ? undefined : ((await streams.load(streamName('set', setId))).state as SetState)];
+  if (read.opened?.set === undefined) return [read, undefined];
+  return [read, (await streams.loadForAppend(streamName('set', read.opened.set))).state as SetState];
 }

@@ -4,8 +4,9 @@ import type { EventLog } from '../log/event-log';
 import { coalesce } from './coalesce';
 import type { Bookmark, ReadModels, Snapshot } from './read-models';
 import { packSnapshot } from './snapshot';
-import { mayCrowdCache, type StreamCache } from './stream-cache';
+import type { StreamCache } from './stream-cache';
 import { readsLast, rowOf, type StreamRow } from './stream-row';
+import { mayCrowdStore } from './stream-store';
 
 const ENTRIES_A_COMMIT = 500;
 
@@ -18,6 +19,8 @@ export class Projector {
 
   /** What this process has appended since it last caught up. */
   private behind = { streams: new Set<string>(), events: 0 };
+  /** The events in the streams whose rows the last refresh made. */
+  private lastProjected = 0;
 
   constructor(
     private readonly log: EventLog,
@@ -35,7 +38,9 @@ export class Projector {
   async keepUpWith(streams: Iterable<string>, events: number): Promise<void> {
     for (const stream of streams) this.behind.streams.add(stream);
     this.behind.events += events;
-    if (mayCrowdCache(this.behind.streams.size, this.behind.events)) await this.refreshQuietly();
+    // A row is made from its whole stream, so streams that keep growing are projected further and further apart.
+    const isDue = 2 * this.behind.events >= this.lastProjected;
+    if (isDue && mayCrowdStore(this.behind.streams.size, this.behind.events)) await this.refreshQuietly();
   }
 
   /** A failure is not lost: the next query meets it too, and has someone to tell. */
@@ -52,6 +57,7 @@ export class Projector {
   }
 
   private async followToHead(): Promise<void> {
+    let projected = 0;
     for (;;) {
       const { commits, position } = this.readModels.progress();
       const entries = await this.log.readAll(position, ENTRIES_A_COMMIT);
@@ -77,6 +83,7 @@ export class Projector {
         rows.push(await rowOf(this.streams.load, stream));
         if (this.isSnapshotDue(rows.at(-1)!)) snapshots.push(await this.snapshotOf(stream));
       }
+      this.lastProjected = projected = rows.reduce((events, { revision }) => events + revision, projected);
       const committed = this.readModels.commit(commits, bookmark, rows, snapshots);
       // Stopping at a short page keeps a query from chasing a busy writer for ever.
       if (committed && entries.length < ENTRIES_A_COMMIT) return;

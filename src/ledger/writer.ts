@@ -66,7 +66,7 @@ export class Writer {
   private async draft(stream: string): Promise<Attempt | undefined> {
     const queue = this.queues.get(stream)!;
     const first = queue[0]!;
-    const live = await (first.choose ? this.streams.load(stream) : this.streams.lastSeen(stream));
+    const live = await (first.choose ? this.streams.loadForAppend(stream) : this.streams.lastSeen(stream));
     const draft = new ChunkDraft(live, this.reader);
     try {
       if (first.choose) first.submissions = first.choose(live);

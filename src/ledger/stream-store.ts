@@ -1,0 +1,59 @@
+import { LRUCache } from 'lru-cache';
+import { kindOf } from '../../events/streams';
+import type { Folded } from './fold';
+
+/** In draws, at about 60 bytes each. */
+const CAPACITY = 600_000;
+const MOST_IN_ROTATION = 20 * CAPACITY;
+
+const EMPTY_WEIGHT = 40;
+const COMPLETION_WEIGHT = 3;
+
+/** An import opens, fills and finishes each read, so three misses are no sign of a rotation. */
+const MISSES_OF_A_ROTATION = 4;
+const ROTATION_MS = 30_000;
+
+// Even the largest streams must fit three at a time, as two reads do beside their set.
+const weightOf = ({ stream, revision }: Folded): number =>
+  Math.min(EMPTY_WEIGHT + revision * (kindOf(stream) === 'set' ? COMPLETION_WEIGHT : 1), 0.3 * CAPACITY);
+
+export const mayCrowdStore = (streams: number, events: number): boolean =>
+  streams > 3 && COMPLETION_WEIGHT * (EMPTY_WEIGHT * streams + events) > CAPACITY / 2;
+
+/**
+ * Decides which folded streams stay in memory: the latest used, and those that are written in rotation.
+ * Without the second kind, a rotation too large for the first would fold every stream again at each of its turns.
+ */
+export class StreamStore<Stream extends Folded> {
+  private readonly latest = new LRUCache<string, Stream>({ maxSize: CAPACITY, sizeCalculation: weightOf });
+  private readonly misses = new LRUCache<string, number>({ max: 50_000, ttl: ROTATION_MS });
+  private readonly rotating = new LRUCache<string, Stream>({
+    maxSize: MOST_IN_ROTATION,
+    sizeCalculation: weightOf,
+    ttl: ROTATION_MS,
+    ttlAutopurge: true,
+  });
+
+  get(stream: string): Stream | undefined {
+    return this.latest.get(stream) ?? this.rotating.get(stream);
+  }
+
+  /** Hears that an append is about to need a stream. */
+  expect(stream: string): void {
+    if (this.latest.has(stream) || this.rotating.has(stream)) return;
+    this.misses.set(stream, (this.misses.get(stream) ?? 0) + 1);
+  }
+
+  /** Also to be called when a stream has grown, since it is weighed, and its time renewed, only as it is put. */
+  put(folded: Stream): void {
+    const { stream } = folded;
+    const isRotating = this.rotating.delete(stream) || (this.misses.get(stream) ?? 0) >= MISSES_OF_A_ROTATION;
+    this.latest.delete(stream);
+    (isRotating ? this.rotating : this.latest).set(stream, folded);
+  }
+
+  clear(): void {
+    this.latest.clear();
+    this.rotating.clear();
+  }
+}
