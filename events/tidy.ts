@@ -17,13 +17,13 @@ export interface Tidied {
 /** Set while tidying. JavaScript orders integer-like keys by number, so JSON.stringify would not be canonical. */
 let sawIntegerKey = false;
 
-// eslint-disable-next-line no-control-regex -- the characters that JSON escapes
-const NEEDS_ESCAPE = /["\\\x00-\x1f\ud800-\udfff]/;
+// eslint-disable-next-line no-control-regex -- the characters besides the quote that JSON may escape
+const NEEDS_ESCAPE = /[\\\x00-\x1f\ud800-\udfff]/;
 
-/** Most fields are short ids and counts, which are written in a fraction of the time that a call to JSON.stringify takes. */
+/** Most fields are counts or plain text, which are written in a fraction of the time that JSON.stringify takes. */
 function jsonOf(value: unknown): string {
   if (typeof value === 'number') return `${value}`;
-  if (typeof value === 'string' && !NEEDS_ESCAPE.test(value)) return `"${value}"`;
+  if (typeof value === 'string' && !NEEDS_ESCAPE.test(value)) return `"${value.includes('"') ? value.replaceAll('"', '\\"') : value}"`;
   return sawIntegerKey ? canonicalJson(value) : JSON.stringify(value);
 }
 

@@ -26,8 +26,8 @@ interface Job {
 }
 
 /**
- * Checks JSON Lines on several cores, and yields them in order. The other threads work from the front of the queue,
- * and this one from the back whenever it would have to wait, so a thread that is starting or busy delays nothing.
+ * Checks JSON Lines on several cores, and yields them in order. This thread takes the next block itself whenever it
+ * would have to wait, so a thread that is starting or busy delays nothing.
  */
 export async function* checkInParallel(ledger: Ledger, source: Bytes, form: LineForm): AsyncGenerator<CheckedLines> {
   const queue: Job[] = [];
@@ -66,7 +66,7 @@ async function finishFirst(queue: Job[]): Promise<CheckedLines> {
     // Answers come in only between turns of the event loop.
     if (first.offered) await setImmediate();
     if (first.checked) break;
-    const job = first.offered ? queue.findLast(takeHere) : first;
+    const job = queue.find(takeHere);
     if (job) job.checked = checkLines(job.block, job.form);
     else await first.offered!.answer;
   }

@@ -24,7 +24,6 @@ const CHUNK_CHARACTERS = 512 * 1024;
 export class ChunkDraft {
   readonly events: Recorded[] = [];
   readonly checksums: number[] = [];
-  private readonly stamps: [recordedAt: number, sender: string][] = [];
   private readonly records: string[] = [];
   private readonly added: CheckedEvent[] = [];
   private readonly addedKeys = emptyIndex();
@@ -66,10 +65,9 @@ export class ChunkDraft {
   async toChunk(): Promise<Chunk | undefined> {
     if (this.records.length === 0) return undefined;
     const { live, sequence, records } = this;
-    // The records are compressed on another thread while this one hashes them, and parses any that it has not.
+    // The records are compressed on another thread while this one hashes them.
     const packing = packRecords(records);
     const head = this.lastHash();
-    this.added.forEach(({ event }, index) => this.events.push([this.stamps[index]![0], this.stamps[index]![1], event]));
     return { stream: live.stream, sequence, revision: this.revision + records.length, head, body: await packing };
   }
 
@@ -87,7 +85,7 @@ export class ChunkDraft {
   }
 
   private chain(submission: Submission, requester: string): Decision {
-    const { original, json, checksum } = submission;
+    const { original, json, event, checksum } = submission;
     const recordedAt = original?.recordedAt ?? this.time;
     const sender = original?.sender ?? requester;
     const record = recordOf(recordedAt, sender, json);
@@ -98,7 +96,7 @@ export class ChunkDraft {
     this.time = Math.max(this.time, recordedAt);
     this.characters += record.length;
     this.records.push(record);
-    this.stamps.push([recordedAt, sender]);
+    this.events.push([recordedAt, sender, event]);
     this.checksums.push(checksum);
     this.added.push(submission);
     addKey(this.addedKeys, checksum);

@@ -16,7 +16,7 @@ const POOLS = {
     name: 'checkOffer',
     maxThreads: Math.min(availableParallelism() - 1, 2),
     concurrentTasksPerWorker: 64,
-    resourceLimits: { maxYoungGenerationSizeMb: 6 },
+    resourceLimits: { maxYoungGenerationSizeMb: 12 },
   },
 };
 

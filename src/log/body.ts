@@ -1,11 +1,10 @@
-import { promisify } from 'node:util';
 import {
-  brotliCompress,
   brotliCompressSync,
   brotliDecompressSync,
   type BrotliOptions,
   constants,
   crc32,
+  createBrotliCompress,
 } from 'node:zlib';
 
 // A body is one byte that names its encoding, the decoded length in four, the encoded bytes, and the CRC-32 of all that.
@@ -26,7 +25,16 @@ const optionsFor = ({ length }: Buffer): BrotliOptions => ({
   chunkSize: Math.min(length >> 1, LARGEST_PART_BYTES),
 });
 
-const compressInPool = promisify(brotliCompress);
+/** In one trip to the thread pool, where `brotliCompress` makes a second to end the stream. */
+const compressInPool = (bytes: Buffer): Promise<Buffer> =>
+  new Promise((resolve, reject) => {
+    const whole = { flush: constants.BROTLI_OPERATION_FINISH, readableHighWaterMark: 2 * bytes.length };
+    const compressor = createBrotliCompress({ ...optionsFor(bytes), ...whole }).on('error', reject);
+    compressor.write(bytes, (error) => {
+      if (!error) resolve(compressor.read(compressor.readableLength));
+      compressor.destroy();
+    });
+  });
 
 export const toBodySync = (bytes: Buffer): Buffer =>
   bytes.length < PLAIN_BYTES
@@ -36,7 +44,7 @@ export const toBodySync = (bytes: Buffer): Buffer =>
 export const toBody = async (bytes: Buffer): Promise<Buffer> =>
   bytes.length < INLINE_BYTES
     ? toBodySync(bytes)
-    : framed(BROTLI, bytes, await compressInPool(bytes, optionsFor(bytes)));
+    : framed(BROTLI, bytes, await compressInPool(bytes));
 
 function framed(encoding: number, { length }: Buffer, encoded: Buffer): Buffer {
   const body = Buffer.allocUnsafe(encoded.length + 9);
