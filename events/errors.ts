@@ -14,7 +14,6 @@ export class LedgerError extends Error {
   }
 }
 
-/** Tests the name as well, because an error that crossed a thread keeps its fields but not its class. */
 export const isLedgerError = (error: unknown): error is LedgerError => (error as Error | null)?.name === 'LedgerError';
 
 export const messageOf = (error: unknown): string => (error as Error | null)?.message || String(error);

@@ -1,9 +1,12 @@
+import type { EarlyScore } from './scoring/scorer';
+
 /** Where and when the log recorded an event. */
 export interface Stamp {
   /** 1 for the first event of a stream. */
   revision: number;
   /** Milliseconds since 1970. */
   recordedAt: number;
+  early?: EarlyScore;
 }
 
 /** How one kind of stream folds. States are plain data, so they can be stored and sent between threads. */

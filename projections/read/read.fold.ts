@@ -73,7 +73,7 @@ function evolve(state: ReadState, event: EventOf<'read'>, stamp: Stamp): void {
     case 'judge.replied':
     case 'judge.failed':
     case 'judge.imported':
-      return addAttempt(state, event, stamp.revision);
+      return addAttempt(state, event, stamp);
     case 'read.opened':
       state.opened = event;
       if (state.adoptions.length === 0) usePolicy(state, event.policy ? resolvePolicy(event.policy) : DEFAULT_POLICY);
@@ -98,7 +98,7 @@ function usePolicy(state: ReadState, policy: Policy): void {
   if (nothingScoredYet || sameParser(state.parser, policy)) state.parser = policy;
 }
 
-function addAttempt(state: ReadState, event: AttemptEvent, revision: number): void {
+function addAttempt(state: ReadState, event: AttemptEvent, { revision, early }: Stamp): void {
   const { items, attempts, texts } = state;
   const attempt = addEntry(attempts);
   let item = state.itemIndex.get(event.item);
@@ -112,7 +112,7 @@ function addAttempt(state: ReadState, event: AttemptEvent, revision: number): vo
   items.lastAttempt[item] = attempt;
 
   const scorer = scorerFor(state.parser);
-  const scored = scorer.score(event);
+  const scored = early && sameParser(early.parser, state.parser) ? early.scored : scorer.score(event);
   const { textSha256 } = event;
   if (textSha256 !== undefined && !texts.has(textSha256)) texts.set(textSha256, texts.size);
   attempts.revision[attempt] = revision;

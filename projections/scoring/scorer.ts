@@ -8,10 +8,13 @@ import { matchedVerdicts, type StatedVerdict, statedVerdicts } from './stated-ve
 
 /** Turns attempts into scores or drops under one parser. It never clamps, rounds or defaults. */
 export class Scorer {
+  /** Equal for parsers that read every reply alike. */
+  readonly key: string;
   private readonly scale: Scale;
   private readonly pattern?: RegExp;
 
   constructor(private readonly parser: Parser) {
+    this.key = parserKey(parser);
     this.scale = scaleOf(parser);
     if (parser.pattern !== undefined) this.pattern = new RegExp(parser.pattern, 'gm');
   }
@@ -78,4 +81,10 @@ export function scorerFor(parser: Parser): Scorer {
   return scorer;
 }
 
-export const sameParser = (a: Parser, b: Parser): boolean => a === b || parserKey(a) === parserKey(b);
+export const sameParser = (a: Parser, b: Parser): boolean => a === b || scorerFor(a).key === scorerFor(b).key;
+
+/** An attempt that was scored ahead of its fold. That holds only if its read turns out to have the same parser. */
+export interface EarlyScore {
+  parser: Parser;
+  scored: Scored;
+}

@@ -42,7 +42,7 @@ export async function planRestore(ledger: Ledger, file: SourceFile): Promise<Res
     );
   let [count, expected, duplicates] = [0, 0, 0];
 
-  for await (const { submissions, lines, refused } of checkInParallel(ledger, file.bytes(), 'exported')) {
+  for await (const { submissions, lines, refused } of checkInParallel(ledger, file.bytes(), { form: 'exported' })) {
     if (refused[0]) throw faultIn(file, refused[0].message, `line ${refused[0].line}`);
     for (const [index, submission] of submissions.entries()) {
       try {

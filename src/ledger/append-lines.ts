@@ -1,8 +1,10 @@
+import type { Parser } from '../../events/policy';
+import type { ReadState } from '../../projections/read/read.fold';
 import type { Bytes } from '../lines';
 import type { Appended } from './append';
 import { type Batch, Batcher } from './batcher';
 import { checkInParallel } from './check-in-parallel';
-import type { LineForm, LineNote } from './check-lines';
+import type { Checking, LineForm, LineNote } from './check-lines';
 import type { Decision } from './chunk-draft';
 import { flagsOf } from './flags';
 import type { Ledger } from './ledger';
@@ -24,13 +26,20 @@ const MOST_REFUSALS = 100_000;
 /** Flags recur as findings on their streams, so a long list of them tells nothing more. */
 const MOST_FLAGS = 10_000;
 
+/** Of the read that was last appended to, since reads that come one after another mostly share theirs. */
+let latestParser: Parser | undefined;
+
 /** Appends JSON Lines. Good lines are stored whatever the others hold, and all is durable when this resolves. */
 export async function appendLines(ledger: Ledger, source: Bytes, options: AppendOptions): Promise<AppendReport> {
   const { sender, form = 'event' } = options;
   const report: AppendReport = { appended: 0, duplicates: 0, refused: [], flagged: [] };
-  const batcher = new Batcher<number>(ledger, sender, (batch, decisions) => account(ledger, batch, decisions, report));
+  const checking: Checking = { form, parser: latestParser };
+  const batcher = new Batcher<number>(ledger, sender, async (batch, decisions) => {
+    await account(ledger, batch, decisions, report);
+    checking.parser = latestParser = (await parserAtEnd(ledger, batch)) ?? latestParser;
+  });
 
-  for await (const { submissions, lines, refused } of checkInParallel(ledger, source, form)) {
+  for await (const { submissions, lines, refused } of checkInParallel(ledger, source, checking)) {
     const line = Math.min(lines[0] ?? Infinity, refused[0]?.line ?? Infinity);
     if (report.refused.length >= MOST_REFUSALS && line < Infinity) {
       const message = `Nothing from here on was read, since ${MOST_REFUSALS} lines had been refused.`;
@@ -44,6 +53,11 @@ export async function appendLines(ledger: Ledger, source: Bytes, options: Append
   await batcher.finish();
   report.refused.sort((a, b) => a.line - b.line);
   return report;
+}
+
+async function parserAtEnd({ streams }: Ledger, { submissions }: Batch<number>): Promise<Parser | undefined> {
+  const stream = submissions.findLast(({ event }) => 'draw' in event)?.stream;
+  return stream === undefined ? undefined : ((await streams.lastSeen(stream)).state as ReadState).parser;
 }
 
 async function account(

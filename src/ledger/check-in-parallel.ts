@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { MEBIBYTE } from '../../events/limits';
 import { giveWay } from '../give-way';
 import { type Block, blocksOf, type Bytes } from '../lines';
-import { type CheckedLines, checkLines, LINE_FORMS, type LineForm } from './check-lines';
+import { type CheckedLines, type Checking, checkLines, LINE_FORMS } from './check-lines';
 import { type Offer, type PackedLines, take, unpackLines } from './check.worker';
 import type { Ledger } from './ledger';
 
@@ -19,7 +19,7 @@ let bytesSeen = 0;
 
 interface Job {
   block: Block;
-  form: LineForm;
+  checking: Checking;
   /** Set where the other threads know of it. */
   offered?: { offer: Offer; answer: Promise<void> };
   checked?: CheckedLines;
@@ -29,10 +29,10 @@ interface Job {
  * Checks JSON Lines on several cores, and yields them in order. This thread takes the next block itself whenever it
  * would have to wait, so a thread that is starting or busy delays nothing.
  */
-export async function* checkInParallel(ledger: Ledger, source: Bytes, form: LineForm): AsyncGenerator<CheckedLines> {
+export async function* checkInParallel(ledger: Ledger, source: Bytes, checking: Checking): AsyncGenerator<CheckedLines> {
   const queue: Job[] = [];
-  for await (const block of blocksOf(source, LINE_FORMS[form].longestBytes, BLOCK_BYTES)) {
-    const job = { block, form };
+  for await (const block of blocksOf(source, LINE_FORMS[checking.form].longestBytes, BLOCK_BYTES)) {
+    const job = { block, checking: { ...checking } };
     if (sizeOf(job) >= BLOCK_BYTES && (bytesSeen += sizeOf(job)) > BYTES_WORTH_THREADS) await offer(ledger, job);
     queue.push(job);
     while (isFull(queue)) yield await finishFirst(queue);
@@ -50,9 +50,9 @@ async function offer(ledger: Ledger, job: Job): Promise<void> {
   if (threads.queueSize >= BLOCKS_AHEAD) return;
   // A copy of its own, since a view would take the whole of its buffer along.
   const bytes = new Uint8Array(job.block.bytes!);
-  const offer = { block: { ...job.block, bytes }, form: job.form, taken: new Int32Array(new SharedArrayBuffer(4)) };
+  const offer = { block: { ...job.block, bytes }, checking: job.checking, taken: new Int32Array(new SharedArrayBuffer(4)) };
   const answer = threads.run(offer, { transferList: [bytes.buffer] }).then((packed: PackedLines | null) => {
-    if (packed) job.checked = unpackLines(packed);
+    if (packed) job.checked = unpackLines(packed, job.checking);
   });
   // A failure matters only if that thread took the block, and then it is awaited.
   answer.catch(() => undefined);
@@ -67,7 +67,7 @@ async function finishFirst(queue: Job[]): Promise<CheckedLines> {
     if (first.offered) await setImmediate();
     if (first.checked) break;
     const job = queue.find(takeHere);
-    if (job) job.checked = checkLines(job.block, job.form);
+    if (job) job.checked = checkLines(job.block, job.checking);
     else await first.offered!.answer;
   }
   return queue.shift()!.checked!;

@@ -2,7 +2,9 @@ import { checkEvent, eventTooLarge } from '../../events/check';
 import { isLedgerError, LedgerError, messageOf } from '../../events/errors';
 import { type Json, parseJson } from '../../events/json';
 import { LIMITS } from '../../events/limits';
+import type { Parser } from '../../events/policy';
 import { maskSecrets } from '../../events/secrets';
+import { scorerFor } from '../../projections/scoring/scorer';
 import { type Block, type Line, linesIn } from '../lines';
 import type { Submission } from './chunk-draft';
 import { checkExported } from './exported-event';
@@ -28,12 +30,21 @@ export interface CheckedLines {
   refused: LineNote[];
 }
 
-export function checkLines(block: Block, form: LineForm): CheckedLines {
+export interface Checking {
+  form: LineForm;
+  /** The parser that the reads are likely to have. Scoring by it here leaves less for the one thread that folds. */
+  parser?: Parser;
+}
+
+export function checkLines(block: Block, { form, parser }: Checking): CheckedLines {
   const { check } = LINE_FORMS[form];
   const checked: CheckedLines = { submissions: [], lines: [], refused: [] };
   for (const line of linesIn(block)) {
     try {
-      checked.submissions.push(check(valueOf(line)));
+      const submission = check(valueOf(line));
+      const { event } = submission;
+      if (parser && 'draw' in event) submission.early = { parser, scored: scorerFor(parser).score(event) };
+      checked.submissions.push(submission);
       checked.lines.push(line.number);
     } catch (error) {
       if (!isLedgerError(error)) throw error;

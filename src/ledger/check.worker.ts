@@ -1,13 +1,14 @@
 import { type LedgerEvent, streamOf } from '../../events/vocabulary';
+import type { Scored } from '../../projections/scoring/outcome';
 import type { Block } from '../lines';
-import { type CheckedLines, checkLines, type LineForm } from './check-lines';
+import { type CheckedLines, type Checking, checkLines } from './check-lines';
 import type { Submission } from './chunk-draft';
 import type { Original } from './exported-event';
 
 /** A block that is on offer to every thread. The first to take it checks it. */
 export interface Offer {
   block: Block;
-  form: LineForm;
+  checking: Checking;
   taken: Int32Array;
 }
 
@@ -18,6 +19,7 @@ export interface PackedLines extends Omit<CheckedLines, 'submissions'> {
   /** One event a line. */
   json: string;
   checksums: number[];
+  scores: (Scored | undefined)[];
   /** As JSON. Empty unless the lines are of an export. */
   originals: string;
 }
@@ -25,22 +27,23 @@ export interface PackedLines extends Omit<CheckedLines, 'submissions'> {
 /** What a worker thread runs. */
 export function checkOffer(offer: Offer): PackedLines | null {
   if (!take(offer)) return null;
-  const { submissions, ...rest } = checkLines(offer.block, offer.form);
+  const { submissions, ...rest } = checkLines(offer.block, offer.checking);
   return {
     ...rest,
     json: submissions.map(({ json }) => json).join('\n'),
     checksums: submissions.map(({ checksum }) => checksum),
+    scores: submissions.map(({ early }) => early?.scored),
     originals: JSON.stringify(submissions[0]?.original ? submissions.map(({ original }) => original) : []),
   };
 }
 
-export function unpackLines({ json, checksums, originals, ...rest }: PackedLines): CheckedLines {
+export function unpackLines({ json, checksums, scores, originals, ...rest }: PackedLines, { parser }: Checking): CheckedLines {
   const [texts, origins] = [json.split('\n'), JSON.parse(originals) as Original[]];
-  const submissions = checksums.map((checksum, index) => {
+  const submissions = checksums.map((checksum, index): Submission => {
     const event = JSON.parse(texts[index]!) as LedgerEvent;
-    const submission: Submission = { event, json: texts[index]!, stream: streamOf(event), checksum };
-    if (origins.length > 0) submission.original = origins[index];
-    return submission;
+    const scored = scores[index];
+    const early = scored === undefined ? undefined : { parser: parser!, scored };
+    return { event, json: texts[index]!, stream: streamOf(event), checksum, early, original: origins[index] };
   });
   return { ...rest, submissions };
 }

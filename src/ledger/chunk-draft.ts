@@ -2,6 +2,7 @@ import { chainHash, recordOf } from '../../events/chain';
 import type { CheckedEvent } from '../../events/check';
 import { canonicalJson } from '../../events/json';
 import { type LedgerEvent, naturalKey } from '../../events/vocabulary';
+import type { EarlyScore } from '../../projections/scoring/scorer';
 import { packRecords } from '../log/chunk';
 import type { Chunk } from '../log/event-log';
 import type { Original } from './exported-event';
@@ -13,6 +14,7 @@ import type { LiveStream } from './stream-cache';
 export interface Submission extends CheckedEvent {
   /** For an event that is copied from another ledger: what was recorded with it there. */
   original?: Original;
+  early?: EarlyScore;
 }
 
 export type Decision = 'appended' | 'duplicate' | { conflict: string };
@@ -96,7 +98,7 @@ export class ChunkDraft {
     this.time = Math.max(this.time, recordedAt);
     this.characters += record.length;
     this.records.push(record);
-    this.events.push([recordedAt, sender, event]);
+    this.events.push([recordedAt, sender, event, submission.early]);
     this.checksums.push(checksum);
     this.added.push(submission);
     addKey(this.addedKeys, checksum);

@@ -3,6 +3,7 @@ import { GENESIS } from '../../events/chain';
 import { idOf, kindOf } from '../../events/streams';
 import type { LedgerEvent } from '../../events/vocabulary';
 import { modelOf } from '../../projections/models';
+import type { EarlyScore } from '../../projections/scoring/scorer';
 import type { StreamModel } from '../../projections/stream-model';
 import { chunksOf, eventsOf } from '../log/chunk';
 import type { Chunk, EventLog } from '../log/event-log';
@@ -45,7 +46,7 @@ export const startFold = <State>(stream: string, state?: State): Folded<State> =
 export const restartOf = <State>({ stream, state }: Folded<State>): State | undefined =>
   modelFor(stream).restart?.(state) as State | undefined;
 
-export type Recorded = readonly [recordedAt: number, sender: string, event: LedgerEvent];
+export type Recorded = readonly [recordedAt: number, sender: string, event: LedgerEvent, early?: EarlyScore];
 
 /** Folds the stream's next chunk, or as much of it as `events` holds. */
 export function foldChunk(folded: Folded, chunk: Chunk, events: readonly Recorded[]): void {
@@ -53,7 +54,7 @@ export function foldChunk(folded: Folded, chunk: Chunk, events: readonly Recorde
   for (const recorded of events) {
     folded.lastAt = recorded[0];
     folded.firstAt ||= folded.lastAt;
-    evolve(folded.state, recorded[2], { revision: ++folded.revision, recordedAt: folded.lastAt });
+    evolve(folded.state, recorded[2], { revision: ++folded.revision, recordedAt: folded.lastAt, early: recorded[3] });
   }
   if (folded.revision !== chunk.revision) return;
   folded.head = chunk.head;
