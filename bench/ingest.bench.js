@@ -8,7 +8,7 @@ const { testSupport } = require('./support/test-support');
 const { jsonLines, readEvents } = require('./support/workload');
 
 const SINGLE_CLIENTS = 64;
-const POSTGRES_CLIENTS = 4;
+const BATCH_CLIENTS = 4;
 
 let readsMade = 0;
 const newReads = (count, shape) => Array.from({ length: count }, () => [...readEvents(readsMade++, shape)]);
@@ -56,8 +56,14 @@ module.exports = async function* ingest({ bySize }) {
     atLeast: 3,
   };
   yield {
-    work: `Single-event appends over HTTP, ${SINGLE_CLIENTS} clients`,
+    work: `Ingest over HTTP, batches of 1,000, ${BATCH_CLIENTS} clients`,
     // Emmett's shared connection holds one transaction at a time.
+    ...(await race({ ...embedded, newJobs: batches, clients: BATCH_CLIENTS, peerClients: 1 })),
+    peer: 'Emmett SQLite, in process',
+    atLeast: 3,
+  };
+  yield {
+    work: `Single-event appends over HTTP, ${SINGLE_CLIENTS} clients`,
     ...(await race({ ...embedded, newJobs: singles, clients: SINGLE_CLIENTS, peerClients: 1 })),
     peer: 'Emmett SQLite, in process',
     atLeast: 6,
@@ -69,8 +75,8 @@ module.exports = async function* ingest({ bySize }) {
   const server = await serve(await postgres.createDatabase());
   const shared = { server, emmett: await emmettOnPostgres(await postgres.createDatabase()), rounds };
   yield {
-    work: `Ingest on PostgreSQL, batches of 1,000, ${POSTGRES_CLIENTS} clients`,
-    ...(await race({ ...shared, newJobs: batches, clients: POSTGRES_CLIENTS })),
+    work: `Ingest on PostgreSQL, batches of 1,000, ${BATCH_CLIENTS} clients`,
+    ...(await race({ ...shared, newJobs: batches, clients: BATCH_CLIENTS })),
     peer: 'Emmett, same server',
     atLeast: 2,
   };

@@ -24,6 +24,15 @@ function* trainingRun(steps) {
   }
 }
 
+function* inTurn(reads, shape) {
+  const streams = Array.from({ length: reads }, (_, index) => readEvents(index, shape));
+  for (;;) {
+    const events = streams.map((stream) => stream.next().value);
+    if (!events[0]) return;
+    yield* events;
+  }
+}
+
 async function appendFile(ledger, events) {
   const usage = await cli(['append', await fileOf(events)], { ledger });
   return { ...usage, events: usage.json.appended };
@@ -54,6 +63,14 @@ const shapesAt = (share) => [
         ledger,
         Array.from({ length: 1000 * share }, (_, index) => [...readEvents(index, { items: 20 })]),
       ),
+  },
+  {
+    name: `${1000 * share} reads of 1,000 draws in turn in a file`,
+    fill: (ledger) => appendFile(ledger, inTurn(1000 * share)),
+  },
+  {
+    name: `5 reads of ${brief(200_000 * share)} draws in turn in a file`,
+    fill: (ledger) => appendFile(ledger, inTurn(5, { items: 40_000 * share })),
   },
   {
     name: `${brief(20_000 * share)} replies of 20 KB`,

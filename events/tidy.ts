@@ -23,7 +23,8 @@ const NEEDS_ESCAPE = /[\\\x00-\x1f\ud800-\udfff]/;
 /** Most fields are counts or plain text, which are written in a fraction of the time that JSON.stringify takes. */
 function jsonOf(value: unknown): string {
   if (typeof value === 'number') return `${value}`;
-  if (typeof value === 'string' && !NEEDS_ESCAPE.test(value)) return `"${value.includes('"') ? value.replaceAll('"', '\\"') : value}"`;
+  if (typeof value === 'string' && !NEEDS_ESCAPE.test(value))
+    return `"${value.includes('"') ? value.replaceAll('"', '\\"') : value}"`;
   return sawIntegerKey ? canonicalJson(value) : JSON.stringify(value);
 }
 

@@ -3,7 +3,9 @@ import { MEBIBYTE } from '../../events/limits';
 
 const LOOK_EVERY_MS = 100;
 
-const growthPercentAt = (mebibytes: number): number => (mebibytes < 320 ? 150 : mebibytes < 420 ? 50 : 15);
+/** Tightest where that can still keep the process within 512 MB. */
+const growthPercentAt = (mebibytes: number): number =>
+  mebibytes < 320 ? 150 : mebibytes < 420 || mebibytes > 800 ? 50 : 15;
 
 /** Suits V8's garbage collector to a process through which millions of events pass. */
 export function tuneHeap(): void {

@@ -51,6 +51,7 @@ async function replay(ledger: Ledger, options: ReplayOptions, selection: string[
       const leftOut = (await selectReads(ledger, selection)).length - replayed;
       if (leftOut > 0)
         note(`This leaves out ${counted(leftOut, 'read')} that the change does not fit, as on another scale.`);
+      await ledger.endThreads();
       const impact = await replayImpact(ledger, underlying);
       const adopted = options.adopt ? await adopt(ledger, policies, options.reason) : 0;
       const outcome = options.adopt

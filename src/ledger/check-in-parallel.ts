@@ -29,7 +29,11 @@ interface Job {
  * Checks JSON Lines on several cores, and yields them in order. This thread takes the next block itself whenever it
  * would have to wait, so a thread that is starting or busy delays nothing.
  */
-export async function* checkInParallel(ledger: Ledger, source: Bytes, checking: Checking): AsyncGenerator<CheckedLines> {
+export async function* checkInParallel(
+  ledger: Ledger,
+  source: Bytes,
+  checking: Checking,
+): AsyncGenerator<CheckedLines> {
   const queue: Job[] = [];
   for await (const block of blocksOf(source, LINE_FORMS[checking.form].longestBytes, BLOCK_BYTES)) {
     const job = { block, checking: { ...checking } };
@@ -50,7 +54,11 @@ async function offer(ledger: Ledger, job: Job): Promise<void> {
   if (threads.queueSize >= BLOCKS_AHEAD) return;
   // A copy of its own, since a view would take the whole of its buffer along.
   const bytes = new Uint8Array(job.block.bytes!);
-  const offer = { block: { ...job.block, bytes }, checking: job.checking, taken: new Int32Array(new SharedArrayBuffer(4)) };
+  const offer = {
+    block: { ...job.block, bytes },
+    checking: job.checking,
+    taken: new Int32Array(new SharedArrayBuffer(4)),
+  };
   const answer = threads.run(offer, { transferList: [bytes.buffer] }).then((packed: PackedLines | null) => {
     if (packed) job.checked = unpackLines(packed, job.checking);
   });

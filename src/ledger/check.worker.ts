@@ -37,7 +37,10 @@ export function checkOffer(offer: Offer): PackedLines | null {
   };
 }
 
-export function unpackLines({ json, checksums, scores, originals, ...rest }: PackedLines, { parser }: Checking): CheckedLines {
+export function unpackLines(
+  { json, checksums, scores, originals, ...rest }: PackedLines,
+  { parser }: Checking,
+): CheckedLines {
   const [texts, origins] = [json.split('\n'), JSON.parse(originals) as Original[]];
   const submissions = checksums.map((checksum, index): Submission => {
     const event = JSON.parse(texts[index]!) as LedgerEvent;

@@ -29,7 +29,7 @@ export class Ledger {
   readonly records: RecordReader;
   readonly projector: Projector;
   private writer?: Promise<Writer>;
-  private readonly threads: Partial<Record<Pool, Promise<Piscina>>> = {};
+  private threads: Partial<Record<Pool, Promise<Piscina>>> = {};
   private closing?: Promise<void>;
 
   private constructor(
@@ -92,7 +92,15 @@ export class Ledger {
   }
 
   openThreads(pool: Pool): Promise<Piscina> {
+    if (this.closing) throw new LedgerError('unavailable', 'The ledger is closing.');
     return (this.threads[pool] ??= import('./threads').then(({ startThreads }) => startThreads(pool)));
+  }
+
+  /** Gives their memory back. Work that they still have fails, and later work starts new ones. */
+  async endThreads(): Promise<void> {
+    const pools = Object.values(this.threads);
+    this.threads = {};
+    for (const pool of pools) await (await pool).destroy();
   }
 
   close(): Promise<void> {
@@ -100,12 +108,12 @@ export class Ledger {
   }
 
   private async shutDown(): Promise<void> {
+    await this.endThreads();
     if (this.writer) {
       await (await this.writer).idle();
       // Only to spare the next command the work.
       await this.projector.refreshQuietly();
     }
-    for (const threads of Object.values(this.threads)) await (await threads).destroy();
     this.readModels.close();
     await this.log.close();
   }

@@ -27,7 +27,8 @@ export async function* runTasks<Name extends keyof Tasks, Stream extends StreamT
   progress?: Progress,
 ): AsyncGenerator<ResultOf<Name>[]> {
   const total = eventsIn(streams);
-  const pool = total + EVENTS_LIKE_A_STREAM * streams.length < EVENTS_WORTH_THREADS ? undefined : await ledger.openThreads('task');
+  const pool =
+    total + EVENTS_LIKE_A_STREAM * streams.length < EVENTS_WORTH_THREADS ? undefined : await ledger.openThreads('task');
   const start = (batch: Stream[]): Promise<unknown[]> => {
     const work = { name, tasks: batch.map(prepare) };
     const running = pool ? pool.run({ ...work, location: ledger.location }) : runBatch(ledger.log, work);

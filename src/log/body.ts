@@ -42,9 +42,7 @@ export const toBodySync = (bytes: Buffer): Buffer =>
     : framed(BROTLI, bytes, brotliCompressSync(bytes, optionsFor(bytes)));
 
 export const toBody = async (bytes: Buffer): Promise<Buffer> =>
-  bytes.length < INLINE_BYTES
-    ? toBodySync(bytes)
-    : framed(BROTLI, bytes, await compressInPool(bytes));
+  bytes.length < INLINE_BYTES ? toBodySync(bytes) : framed(BROTLI, bytes, await compressInPool(bytes));
 
 function framed(encoding: number, { length }: Buffer, encoded: Buffer): Buffer {
   const body = Buffer.allocUnsafe(encoded.length + 9);

@@ -13,6 +13,8 @@ export class SqliteLog implements EventLog {
 
   constructor(private readonly file: string) {
     this.database = openDatabase(file, 'sqlite', 'FULL');
+    // Chunks are read once and kept folded, so the default of 16 MB would only be filled on every thread.
+    this.database.pragma('cache_size = -2000');
     const insert = this.database.prepare<Chunk>(
       `INSERT INTO chunks (stream, sequence, revision, head, body)
        SELECT @stream, @sequence, @revision, @head, @body

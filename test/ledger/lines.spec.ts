@@ -1,10 +1,11 @@
 import fc from 'fast-check';
+import { DEFAULT_POLICY } from '../../events/policy';
 import { appendLines } from '../../src/ledger/append-lines';
 import { checkLines } from '../../src/ledger/check-lines';
 import { checkOffer, unpackLines } from '../../src/ledger/check.worker';
 import { verify } from '../../src/ledger/verify';
 import { blocksOf, linesIn } from '../../src/lines';
-import { jsonLines, opened, openLedger, readOf, replied } from '../support/ledgers';
+import { jsonLines, opened, openLedger, readOf, replied, send } from '../support/ledgers';
 import { rateIn } from '../support/rates';
 
 const LONGEST = 12;
@@ -33,18 +34,19 @@ it('finds the same numbered lines however the bytes arrive and wherever blocks a
 
 it('gives the same submissions from another thread as from this one, and only to the first that takes them', () => {
   const event = fc
-    .tuple(fc.constantFrom('a', 'b', ''), fc.string({ unit: 'binary' }), fc.jsonValue({ stringUnit: 'grapheme-ascii' }))
+    .tuple(
+      fc.constantFrom('a', 'b', ''),
+      fc.oneof(fc.string({ unit: 'binary' }), fc.nat(120)),
+      fc.jsonValue({ stringUnit: 'grapheme-ascii' }),
+    )
     .map(([read, text, meta]) => replied(read, 'item', 0, text, { meta }));
-  const plain = ({ submissions, ...rest }) => ({
-    ...rest,
-    submissions: submissions.map(({ event, json, stream, checksum }) => ({ event, json, stream, checksum })),
-  });
   fc.assert(
     fc.property(fc.array(event), (events) => {
       const block = { firstLine: 7, bytes: Buffer.from(jsonLines(events)) };
-      const offer = { block, form: 'event' as const, taken: new Int32Array(new SharedArrayBuffer(4)) };
+      const checking = { form: 'event' as const, parser: DEFAULT_POLICY };
+      const offer = { block, checking, taken: new Int32Array(new SharedArrayBuffer(4)) };
 
-      expect(plain(unpackLines(structuredClone(checkOffer(offer))))).toEqual(plain(checkLines(block, 'event')));
+      expect(unpackLines(structuredClone(checkOffer(offer)), checking)).toEqual(checkLines(block, checking));
       expect(checkOffer(offer)).toBeNull();
     }),
     { seed: 22, numRuns: 100 },
@@ -74,4 +76,15 @@ it('keeps order, line numbers, duplicates and conflicts in input that is large e
     expect(await rateIn(ledger, read)).toMatchObject({ k: 5000, n: 15_000, draws: { surplus: 2000 } });
   }
   expect(await verify(ledger)).toMatchObject({ ok: true, events: 3 * 22_001 });
+});
+
+it('scores a read by its own parser, whichever the read before it had', async () => {
+  const ledger = await openLedger();
+  await send(ledger, readOf('wide', 3, 4));
+
+  await send(ledger, readOf('narrow', 3, 4, 4, { policy: { range: [0, 20], threshold: 5 } }));
+  await send(ledger, readOf('wide again', 3, 4));
+
+  expect(await rateIn(ledger, 'narrow')).toMatchObject({ k: 1, n: 1, drops: { byClass: { out_of_range: 3 } } });
+  expect(await rateIn(ledger, 'wide again')).toMatchObject({ k: 3, n: 4 });
 });

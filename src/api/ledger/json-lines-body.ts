@@ -28,4 +28,5 @@ export function readJsonLines(fastify: FastifyInstance): void {
 }
 
 /** A body that has waited is old to V8, which would keep it until a full collection. Its new owner is dropped young. */
-export const release = ({ buffer }: Buffer): void => void structuredClone(buffer, { transfer: [buffer as ArrayBuffer] });
+export const release = ({ buffer }: Buffer): void =>
+  void structuredClone(buffer, { transfer: [buffer as ArrayBuffer] });
