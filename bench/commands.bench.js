@@ -33,7 +33,6 @@ const FIXED = {
   'seal --list': ({ seals }) => seals.length > 0,
   'append events-#.jsonl': ({ appended }) => appended === 1001,
   'import scores.csv --read imported-#': ({ reads }) => reads[0].rate.n === 100,
-  'override s0 content_drops s0.b.persona --reason round-#': ({ rule }) => rule === 'content_drops',
   'structure s0.base.tutor --read list-#': ({ n }) => n === 80,
   'agreement s0.base.tutor list-#': ({ items }) => items === 80,
   'generate --set generated-# --questions bank.txt --model generator --each 50': ({ set }) => set.generated === 100,
@@ -167,8 +166,13 @@ function timersOf(table) {
   return Object.fromEntries(Object.entries(table).map(([line, check]) => [nameOf(line), timerOf(line, check)]));
 }
 
+/** After every round of those, since it sets aside the finding that `doctor` must give. */
+const OVERRIDING = {
+  'override s0 content_drops s0.b.persona --reason round-#': ({ rule }) => rule === 'content_drops',
+};
+
 module.exports = async function* commands(bench) {
-  const lines = Object.keys({ ...FIXED, ...GROWING, ...STAGED });
+  const lines = Object.keys({ ...FIXED, ...OVERRIDING, ...GROWING, ...STAGED });
   const isTimed = (name) => lines.some((line) => `${line} `.startsWith(`${name} `));
   assertCovers('command', commandsOf(built('src/cli/program').buildProgram()), isTimed);
 
@@ -176,6 +180,7 @@ module.exports = async function* commands(bench) {
   const desks = [];
   for (const lab of await labsOf(bench)) desks.push(await deskAt(lab, rounds));
   yield* growthOf(bench, timersOf(FIXED), desks, { fixed: true, rounds });
+  yield* growthOf(bench, timersOf(OVERRIDING), desks, { fixed: true, rounds });
   yield* growthOf(bench, STAGED, desks, { fixed: true });
   yield* growthOf(bench, timersOf(GROWING), desks);
 };

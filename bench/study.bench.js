@@ -58,7 +58,12 @@ async function timesAt(runs) {
   await server.graphql('mutation ($plan: String!) { registerPlan(source: $plan) { version } }', { plan: planOf(runs) });
   const { cells } = (await server.graphql(QUERIES.verdict)).verdict;
   assert.equal(cells.filter(({ label, arms }) => label && arms[0].leakage.mean !== null).length, runs / ARMS_A_CELL);
-  const timers = Object.entries(QUERIES).map(([name, query]) => [name, () => msOf(() => server.graphql(query))]);
+  // Each question follows a new event, so that no earlier answer can stand for it.
+  const timerOf = (name, query) => async (round) => {
+    await server.postEvents(JSON.stringify({ type: 'set.opened', set: `${name}-${round}` }));
+    return msOf(() => server.graphql(query));
+  };
+  const timers = Object.entries(QUERIES).map(([name, query]) => [name, timerOf(name, query)]);
   const times = await medians(5, Object.fromEntries(timers));
   await server.stop();
   return times;

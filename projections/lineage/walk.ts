@@ -27,7 +27,8 @@ const DIRECTIONS = ['upstream', 'downstream'] as const;
 const isHashed = (kind: NodeKind): boolean => kind === 'mix' || kind === 'checkpoint';
 
 /** Takes a whole ref, `kind/id`, a bare id, or the first digits of a hash. */
-export async function lineageIn(catalogue: Catalogue, given: string, mostDepth = Infinity): Promise<Lineage> {
+export async function lineageIn(source: Catalogue, given: string, mostDepth = Infinity): Promise<Lineage> {
+  const catalogue = remembering(source);
   const [, kind, name = given] = (KIND_PREFIX.exec(given) ?? []) as [string?, NodeKind?, string?];
   const [scope, verdicts] = [await scopeAround(catalogue, kind, name), new Map<string, CellVerdict[]>()];
   for (;;) {
@@ -39,6 +40,17 @@ export async function lineageIn(catalogue: Catalogue, given: string, mostDepth =
     }
     if (scope.size === size) return lineage;
   }
+}
+
+/** The graph is drawn again each time its scope widens, from summaries that need be fetched only once. */
+function remembering(catalogue: Catalogue): Catalogue {
+  const known = new Map<string, unknown>();
+  const summary: Catalogue['summary'] = (kind, id) => {
+    const ref = refOf(kind, id);
+    if (!known.has(ref)) known.set(ref, catalogue.summary(kind, id));
+    return known.get(ref) as never;
+  };
+  return { ...catalogue, summary };
 }
 
 /** Holds whatever a name could stand for. An id may itself hold the # that comes before a part. */
