@@ -1,15 +1,19 @@
 import type { Columns } from './columns';
 import type { Sheet } from './sheet';
 
+/** About half a megabyte of a CSV or JSON Lines file. */
+const BATCHES_SAMPLED = 12;
+
 /**
  * The options that would tell a table's first rows apart: its question and, if that repeats, the column with the fewest
  * values that completes it, such as a turn or a sample number.
  */
 export async function likelyItemOptions(sheet: Sheet, columns: Columns): Promise<string[]> {
   const rows: unknown[] = [];
+  let batches = 0;
   for await (const batch of sheet.rows()) {
     for (const { cells } of batch) rows.push(cells);
-    if (rows.length > 0) break;
+    if (batch.length > 0 && ++batches === BATCHES_SAMPLED) break;
   }
   const distinct = (positions: number[]): number => {
     const getters = positions.map(sheet.getter);
