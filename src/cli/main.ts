@@ -7,10 +7,12 @@ import { buildProgram } from './program';
 import { printable } from './text';
 
 /** A reader such as `head` may close the pipe once it has enough. What a command has to write to the ledger goes on. */
+let isOutputClosed = false;
+
 const isClosedPipe = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === 'EPIPE';
 
 function exitCodeOf(error: unknown): number {
-  if (isClosedPipe(error)) return 0;
+  if (isOutputClosed && isClosedPipe(error)) return 0;
   // Commander has already said what was wrong.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   const detail = process.env.DRAWLEDGER_DEBUG ? (error as Error).stack : undefined;
@@ -18,7 +20,10 @@ function exitCodeOf(error: unknown): number {
   return isLedgerError(error) && error.code === 'usage' ? 2 : 1;
 }
 
-process.stdout.on('error', (error) => isClosedPipe(error) || process.exit(exitCodeOf(error)));
+process.stdout.on('error', (error) => {
+  if (isClosedPipe(error)) isOutputClosed = true;
+  else process.exit(exitCodeOf(error));
+});
 
 tuneHeap();
 buildProgram()
