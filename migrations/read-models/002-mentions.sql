@@ -22,8 +22,3 @@ BEGIN
     UNION ALL SELECT value FROM json_each(NEW.summary, '$.restsOn')
   ) WHERE name IS NOT NULL;
 END;
-
--- Rows from before the trigger are folded again.
-DELETE FROM streams;
-DELETE FROM snapshots;
-UPDATE progress SET commits = commits + 1, position = NULL, previous = NULL, head = NULL;

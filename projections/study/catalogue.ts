@@ -63,8 +63,8 @@ export const sampling = async <Of extends 'read' | 'set'>(
   (await mentioning(catalogue, kind, [refOf('run', run)])).filter(({ subject }) => subject?.run === run);
 
 /** The runs that the ledger has heard of, from their own events or as the subject of a read. */
-export async function knownRunsOf(catalogue: Catalogue): Promise<string[]> {
-  const [runs, reads] = [await summaries(catalogue, 'run'), await summaries(catalogue, 'read')];
+export async function knownRunsOf(catalogue: Catalogue, reads: SummaryOf<'read'>[]): Promise<string[]> {
+  const runs = await summaries(catalogue, 'run');
   return [...new Set([...runs.map(({ id }) => id), ...reads.flatMap(({ subject }) => subject?.run ?? [])])];
 }
 

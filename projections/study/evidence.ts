@@ -78,7 +78,7 @@ export async function gatherEvidence(catalogue: Catalogue, id: string, asked?: I
       [...runs.values()].flatMap(({ mixes }) => mixes),
     ),
     unknownRuns,
-    knownRuns: unknownRuns.size > 0 ? await knownRunsOf(catalogue) : [],
+    knownRuns: unknownRuns.size > 0 ? await knownRunsOf(catalogue, await summaries(catalogue, 'read')) : [],
     sets,
     judged,
   };

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { withoutNulls } from '../../events/json';
 import type { Subject } from '../../events/read.events';
 import { wholeNumber } from './arguments';
 
@@ -24,8 +25,6 @@ export function subjectOf({
   tier,
   context,
 }: SubjectFlags): Subject | undefined {
-  const given = Object.entries({ run, model, step, checkpoint, tier, context }).filter(
-    ([, value]) => value !== undefined,
-  );
-  return given.length > 0 ? Object.fromEntries(given) : undefined;
+  const subject = withoutNulls({ run, model, step, checkpoint, tier, context });
+  return Object.keys(subject).length > 0 ? subject : undefined;
 }

@@ -13,7 +13,7 @@ const BYTES_HELD = 8 * MEBIBYTE;
 
 /**
  * The same entries, each stream's in their order, but in a long source one stream after another.
- * Written in turn, large streams would push each other out of the cache, and be loaded again for every commit.
+ * Written in turn, large streams would all have to stay in memory at once.
  */
 export async function* byStream(batches: AsyncIterable<Entry[]>): AsyncGenerator<Entry[]> {
   let [count, spool]: [number, Spool | undefined] = [0, undefined];

@@ -2,6 +2,7 @@ import { checkEvent } from '../../events/check';
 import { LedgerError } from '../../events/errors';
 import { type StreamKind, streamName } from '../../events/streams';
 import type { EventOf, LedgerEvent } from '../../events/vocabulary';
+import { listIn } from '../../projections/list-in';
 import type { StateOf } from '../../projections/models';
 import type { Decision, Submission } from './chunk-draft';
 import type { Ledger } from './ledger';
@@ -18,7 +19,7 @@ export interface Appended {
 export async function submit(ledger: Ledger, submissions: Submission[], sender: string): Promise<Decision[]> {
   const writer = await ledger.openWriter();
   const byStream = new Map<string, number[]>();
-  submissions.forEach(({ stream }, index) => byStream.get(stream)?.push(index) ?? byStream.set(stream, [index]));
+  submissions.forEach(({ stream }, index) => listIn(byStream, stream).push(index));
 
   const decisions = new Array<Decision>(submissions.length);
   await Promise.all(

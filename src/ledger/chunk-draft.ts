@@ -25,7 +25,6 @@ const CHUNK_CHARACTERS = 512 * 1024;
 /** The next chunk of a stream, as it is decided event by event. Nothing holds until the log has stored it. */
 export class ChunkDraft {
   readonly events: Recorded[] = [];
-  readonly checksums: number[] = [];
   private readonly records: string[] = [];
   private readonly added: CheckedEvent[] = [];
   private readonly addedKeys = emptyIndex();
@@ -48,6 +47,10 @@ export class ChunkDraft {
 
   get isFull(): boolean {
     return this.characters >= CHUNK_CHARACTERS;
+  }
+
+  get checksums(): number[] {
+    return this.added.map(({ checksum }) => checksum);
   }
 
   /** Waits only where an earlier event may have the same key. */
@@ -99,7 +102,6 @@ export class ChunkDraft {
     this.characters += record.length;
     this.records.push(record);
     this.events.push([recordedAt, sender, event, submission.early]);
-    this.checksums.push(checksum);
     this.added.push(submission);
     addKey(this.addedKeys, checksum);
     return 'appended';

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { LedgerError } from '../../events/errors';
+import { listIn } from '../../projections/list-in';
 import type { Chunk, EventLog } from '../log/event-log';
 import { ChunkDraft, type Decision, type Submission } from './chunk-draft';
 import type { RecordReader } from './record-reader';
@@ -40,8 +41,7 @@ export class Writer {
   /** Resolves once every decision is durable. A stream's requests are decided in the order of these calls. */
   submit(stream: string, request: Pick<Request, 'sender' | 'submissions' | 'choose'>): Promise<Decision[]> {
     return new Promise((resolve, reject) => {
-      if (!this.queues.has(stream)) this.queues.set(stream, []);
-      this.queues.get(stream)!.push({ ...request, decisions: [], resolve, reject });
+      listIn(this.queues, stream).push({ ...request, decisions: [], resolve, reject });
       this.draining ??= this.drain();
     });
   }

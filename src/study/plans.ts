@@ -76,7 +76,7 @@ export async function registerPlan(ledger: Ledger, request: PlanRequest): Promis
   );
   const contexts = [...new Set(reads.flatMap(({ subject }) => subject?.context ?? []))];
   const notes = located(
-    unknownNames(plan, { runs: await knownRunsOf(catalogue), reads: reads.map(({ id }) => id), contexts }),
+    unknownNames(plan, { runs: await knownRunsOf(catalogue, reads), reads: reads.map(({ id }) => id), contexts }),
   );
   return { study: plan.study, version, changed: chosen.length > 0, readsSeen, notes };
 }
