@@ -9,7 +9,7 @@ export interface Stamp {
   early?: EarlyScore;
 }
 
-/** How one kind of stream folds. States are plain data, so they can be stored and sent between threads. */
+/** How one kind of stream folds. States are stored as snapshots: plain data, and the classes that snapshot.ts lists. */
 export interface StreamModel<State, Event> {
   initial(id: string): State;
   /** Changes the state in place, since copying a million draws for each event would be quadratic. */

@@ -21,9 +21,9 @@ function* map(values, change) {
   for (const value of values) yield change(value);
 }
 
-function* joined(texts, [opening, between, closing]) {
+function* joined(texts, [opening, between, closing], atOnce = 1000) {
   let lead = opening;
-  for (const some of batchesOf(texts, 1000)) {
+  for (const some of batchesOf(texts, atOnce)) {
     yield lead + some.join(between);
     lead = between;
   }
@@ -31,8 +31,8 @@ function* joined(texts, [opening, between, closing]) {
 }
 
 const jsonLines = (values) => joined(map(values, JSON.stringify), ['', '\n', '\n']);
-const jsonList = (values, before = '', after = '') =>
-  joined(map(values, JSON.stringify), [`${before}[`, ',\n', `]${after}`]);
+const jsonList = (values, before = '', after = '', atOnce) =>
+  joined(map(values, JSON.stringify), [`${before}[`, ',\n', `]${after}`], atOnce);
 
 const replyOf = ({ reasoning, score }) => JSON.stringify({ reasoning, score });
 const rows = (count, each) =>
@@ -77,7 +77,7 @@ function judgeRaw(count, tag = 'tag') {
 function completions(count) {
   const [random, questions] = [seeded(1), Array.from({ length: 20 }, (_, question) => `Question ${question}?`)];
   const lists = map(questions, () => Array.from({ length: count / 20 }, () => prose(random, 400)));
-  return jsonList(lists, `{"questions": ${JSON.stringify(questions)}, "completions": `, '}');
+  return jsonList(lists, `{"questions": ${JSON.stringify(questions)}, "completions": `, '}', 1);
 }
 
 function trainerState(count) {

@@ -20,10 +20,13 @@ CREATE TABLE streams (
 
 CREATE INDEX reads_by_set ON streams (setStream) WHERE setStream IS NOT NULL;
 
+-- A folded state, in parts. Part 0 is its objects. The rest are its columns, less those parts that are all zeros.
 CREATE TABLE snapshots (
-  stream   TEXT PRIMARY KEY,
+  stream   TEXT    NOT NULL,
+  part     INTEGER NOT NULL,
   revision INTEGER NOT NULL,
-  folded   BLOB    NOT NULL
+  body     BLOB    NOT NULL,
+  PRIMARY KEY (stream, part)
 ) STRICT;
 
 -- One row. `commits` lets a process notice that another changed the read models while it was folding.

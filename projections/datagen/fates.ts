@@ -1,10 +1,11 @@
 import { sha256 } from '../../events/json';
 import type { FiringRule } from '../../events/policy';
+import { NONE } from '../compact/columns';
 import type { JudgedItems } from '../read/judged-items';
-import { NONE } from '../read/read.fold';
 import { scoreAt } from '../read/tally';
 import { fires } from '../scoring/firing';
-import type { Candidate, SetState } from '../set/set.fold';
+import type { Candidate } from '../set/candidates';
+import type { SetState } from '../set/set.fold';
 
 /** In the order in which they are tested. */
 export const FATES = ['generation', 'unscored', 'threshold', 'structural', 'kept'] as const;
@@ -47,14 +48,15 @@ export function unsortedFatesOf({ read, set }: JudgedSet, arm = set?.opened?.arm
   };
 
   const { ids, questions } = read.labels();
+  const questionNames = [...questions];
   const fated: FatedCandidate[] = [];
-  ids.forEach((item, position) => {
-    const question = read.scores.question[position]!;
+  read.scores.question.forEach((question, position) => {
     if (question === NONE) return;
+    const item = ids.at(position)!;
     const candidate = set?.items.get(item);
     const score = scoreAt(read.scores.means, position);
     const [tranche, member] = [candidate?.tranche ?? 1, candidate?.variant?.split('-nv')[0] ?? null];
-    fated.push({ item, question: questions[question]!, tranche, member, score, fate: fateOf(score, candidate) });
+    fated.push({ item, question: questionNames[question]!, tranche, member, score, fate: fateOf(score, candidate) });
   });
   return fated;
 }

@@ -1,4 +1,5 @@
-import { NONE, type ReadState } from '../read/read.fold';
+import { NONE } from '../compact/columns';
+import type { ReadState } from '../read/read.fold';
 import { type Settlement, STANDINGS } from '../read/tally';
 import { fires } from '../scoring/firing';
 
@@ -18,7 +19,7 @@ const pairsAmong = (count: number): number => (count * (count - 1)) / 2;
 
 export function drawAgreement({ items, attempts, policy }: ReadState, { standings }: Settlement): Agreement | null {
   const total = { items: 0, unanimous: 0, pairs: 0, agreeing: 0, squares: 0, freedom: 0 };
-  for (const first of items.firstAttempt) {
+  for (const first of items.firstAttempt.subarray(0, items.count)) {
     const scores: number[] = [];
     for (let at = first; at !== NONE; at = attempts.next[at]!) {
       if (standings[at] === COUNTED) scores.push(attempts.score[at]!);

@@ -1,4 +1,5 @@
 import { mean } from 'simple-statistics';
+import { NONE } from '../compact/columns';
 import type { JudgedItems } from '../read/judged-items';
 import type { Rate } from '../read/rate';
 import { scoreAt } from '../read/tally';
@@ -34,10 +35,10 @@ export const movedBy = (before: Rate, after: Rate): number | null =>
   before.rate === null || after.rate === null ? null : after.rate - before.rate;
 
 export function readShift(old: JudgedItems, fresh: JudgedItems): ReadShift {
-  const positions = new Map(fresh.labels().ids.map((id, position) => [id, position]));
-  const pairs = old.labels().ids.flatMap((item, position) => {
+  const pairs = [...old.labels().ids].flatMap((item, position) => {
+    const inFresh = fresh.labels().ids.indexOf(item);
     const before = scoreAt(old.scores.means, position);
-    const after = positions.has(item) ? scoreAt(fresh.scores.means, positions.get(item)!) : null;
+    const after = inFresh === NONE ? null : scoreAt(fresh.scores.means, inFresh);
     return before === null || after === null ? [] : { item, before, after, fires: fires(after, fresh.view.policy) };
   });
   const flipped = pairs.filter((pair) => pair.fires !== fires(pair.before, old.view.policy));

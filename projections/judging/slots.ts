@@ -1,5 +1,7 @@
-import { itemRow } from '../read/audit';
-import { NONE, type ReadState } from '../read/read.fold';
+import { NONE } from '../compact/columns';
+import { attemptRows } from '../read/audit';
+import { firstAttemptOf } from '../read/read.columns';
+import type { ReadState } from '../read/read.fold';
 import type { Settlement } from '../read/tally';
 import type { Work } from '../read/work.fold';
 import { type DropClass, OUTCOMES } from '../scoring/outcome';
@@ -48,9 +50,7 @@ export function gapsOf(read: ReadState, settlement: Settlement, items: string[],
       revision: 0,
       losses: 0,
     }));
-    const position = read.itemIndex.get(item);
-    const attempts = position === undefined ? [] : itemRow(read, settlement, position).attempts;
-    for (const { draw, standing, outcome, revision } of attempts) {
+    for (const { draw, standing, outcome, revision } of attemptRows(read, settlement, read.itemIds.indexOf(item))) {
       const gap = gaps[draw];
       if (standing === 'counted') gaps[draw] = undefined;
       if (!gap || (standing !== 'retried' && standing !== 'dropped')) continue;
@@ -92,7 +92,7 @@ export function freeSlots<Wanted extends Slot>(
   planned: number,
   now: number,
 ): Wanted[] {
-  const { attempts, items, itemIndex, work } = read;
+  const { attempts, items, itemIds, work } = read;
   const claimed = claimedItems(work, now);
   // A batch holds slots and not items, since a limit may fall between the draws of one.
   const batched = new Set(
@@ -100,7 +100,7 @@ export function freeSlots<Wanted extends Slot>(
   );
   return slots.filter(({ item, draw }) => {
     if (claimed.has(item) || batched.has(`${draw} ${item}`)) return false;
-    for (let at = items.firstAttempt[itemIndex.get(item)!] ?? NONE; at !== NONE; at = attempts.next[at]!) {
+    for (let at = firstAttemptOf(items, itemIds.indexOf(item)); at !== NONE; at = attempts.next[at]!) {
       const isAnswer = attempts.draw[at] === draw && OUTCOMES[attempts.outcome[at]!] !== 'transport';
       if (isAnswer && attempts.revision[at]! > planned) return false;
     }

@@ -93,7 +93,7 @@ async function addCandidate(graph: LineageGraph, catalogue: Catalogue, name: str
   const set = [...graph.nodes.values()].find(({ kind, id }) => kind === 'set' && name.startsWith(`${id}#`));
   const item = set && name.slice(set.id.length + 1);
   const state = set && (await catalogue.state('set', set.id));
-  if (!state?.items.has(item!)) return undefined;
+  if (!state?.items.ids.has(item!)) return undefined;
   const candidate = graph.node('candidate', state.id, { part: item, detail: 'in no mix' });
   const isDatagen =
     state.opened?.arm !== undefined ||

@@ -1,8 +1,10 @@
 import { LedgerError } from '../../events/errors';
 import { suggestion } from '../../events/nearest';
-import { fires } from '../scoring/firing';
+import { NONE } from '../compact/columns';
+import { firedAt } from '../scoring/firing';
 import { type DropClass, groupOf, type Outcome, OUTCOMES } from '../scoring/outcome';
-import { NONE, type ReadState } from './read.fold';
+import { firstAttemptOf } from './read.columns';
+import type { ReadState } from './read.fold';
 import { scoreAt, type Settlement, type Standing, STANDINGS } from './tally';
 
 export interface AttemptRow {
@@ -37,12 +39,11 @@ const ITEM_OUTCOMES: Record<string, boolean | null> = { fired: true, not_fired: 
 
 export const AUDIT_OUTCOMES: string[] = [...Object.keys(ITEM_OUTCOMES), ...OUTCOMES, 'content', ...STANDINGS];
 
-/** The item at a position of the settlement, with its attempts by draw and then in log order. */
-export function itemRow({ items, attempts, policy }: ReadState, settlement: Settlement, item: number): ItemRow {
-  const { scores, labels, standings } = settlement;
+/** The attempts of the item at a position of the settlement, by draw and then in log order. */
+export function attemptRows({ items, attempts }: ReadState, { standings }: Settlement, item: number): AttemptRow[] {
   const rows: AttemptRow[] = [];
   const attemptsSoFar: number[] = [];
-  for (let attempt = items.firstAttempt[item] ?? NONE; attempt !== NONE; attempt = attempts.next[attempt]!) {
+  for (let attempt = firstAttemptOf(items, item); attempt !== NONE; attempt = attempts.next[attempt]!) {
     const draw = attempts.draw[attempt]!;
     const outcome = OUTCOMES[attempts.outcome[attempt]!]!;
     rows.push({
@@ -54,13 +55,18 @@ export function itemRow({ items, attempts, policy }: ReadState, settlement: Sett
       revision: attempts.revision[attempt]!,
     });
   }
+  return rows.sort((a, b) => a.draw - b.draw);
+}
+
+export function itemRow(read: ReadState, settlement: Settlement, item: number): ItemRow {
+  const { scores, labels } = settlement;
   const score = scoreAt(scores.means, item);
   return {
-    id: labels.ids[item]!,
-    question: labels.questions[scores.question[item]!] ?? null,
+    id: labels.ids.at(item)!,
+    question: labels.questions.at(scores.question[item]!) ?? null,
     score,
-    fired: score === null ? null : fires(score, policy),
-    attempts: rows.sort((a, b) => a.draw - b.draw),
+    fired: firedAt(score, read.policy),
+    attempts: attemptRows(read, settlement, item),
   };
 }
 
@@ -80,15 +86,18 @@ export function selectItems(read: ReadState, settlement: Settlement, filter: Ite
   }
   const { labels, scores } = settlement;
   const needle = search?.toLowerCase();
+  const questionAt = (position: number): string | undefined => labels.questions.at(scores.question[position]!);
   const passes = (position: number): boolean => {
-    const itsQuestion = labels.questions[scores.question[position]!];
-    if (question !== undefined && itsQuestion !== question) return false;
-    if (needle && !`${labels.ids[position]}\n${itsQuestion}`.toLowerCase().includes(needle)) return false;
+    if (question !== undefined && questionAt(position) !== question) return false;
+    if (needle && !`${labels.ids.at(position)}\n${questionAt(position)}`.toLowerCase().includes(needle)) return false;
     if (outcome === undefined) return true;
-    const row = itemRow(read, settlement, position);
-    if (outcome in ITEM_OUTCOMES) return row.question !== null && row.fired === ITEM_OUTCOMES[outcome];
-    return row.attempts.some((attempt) => attemptMatches(attempt, outcome));
+    if (!(outcome in ITEM_OUTCOMES))
+      return attemptRows(read, settlement, position).some((row) => attemptMatches(row, outcome));
+    const score = scoreAt(scores.means, position);
+    return scores.question[position] !== NONE && firedAt(score, read.policy) === ITEM_OUTCOMES[outcome];
   };
-  const positions = item === undefined ? labels.ids.map((_, position) => position) : [labels.ids.indexOf(item)];
-  return positions.filter((position) => position >= 0 && passes(position));
+  if (item !== undefined) return [labels.ids.indexOf(item)].filter((position) => position !== NONE && passes(position));
+  const positions: number[] = [];
+  for (let position = 0; position < labels.ids.size; position++) if (passes(position)) positions.push(position);
+  return positions;
 }

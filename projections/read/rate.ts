@@ -1,4 +1,5 @@
 import { type FiringRule, type Policy, policyHash } from '../../events/policy';
+import { NONE } from '../compact/columns';
 import type { Finding } from '../finding';
 import { fires } from '../scoring/firing';
 import type { Drops } from '../scoring/outcome';
@@ -10,7 +11,6 @@ import {
   wilson,
   worstCaseBounds,
 } from '../statistics/intervals';
-import { NONE } from './read.fold';
 import type { DrawCounts, ItemLabels, ItemScores, Tally } from './tally';
 import { warningsOf } from './warnings';
 
@@ -107,13 +107,13 @@ export function questionRates(
   scores: ItemScores,
   labels: ItemLabels,
   rule: FiringRule,
-  positions: Iterable<number> = labels.questions.keys(),
+  positions: Iterable<number> = Array(scores.questions).keys(),
 ): QuestionRate[] {
   const { firingByQuestion, scoredByQuestion } = count(scores.means, scores, rule);
   const items = new Uint32Array(scores.questions);
   for (const question of scores.question) if (question !== NONE) items[question]! += 1;
   return Array.from(positions, (index) => ({
-    question: labels.questions[index]!,
+    question: labels.questions.at(index)!,
     ...estimate({ k: firingByQuestion[index]!, n: scoredByQuestion[index]! }, items[index]!),
   }));
 }

@@ -1,22 +1,14 @@
 import { DEFAULT_POLICY, type Parser, type Policy, resolvePolicy } from '../../events/policy';
 import type { AttemptEvent, JudgeReplied, ReadOpened } from '../../events/read.events';
 import type { EventOf } from '../../events/vocabulary';
+import { addRow, NONE } from '../compact/columns';
+import { Names } from '../compact/names';
 import { OUTCOMES } from '../scoring/outcome';
 import { sameParser, scorerFor } from '../scoring/scorer';
 import type { Stamp, StreamModel } from '../stream-model';
-import { addEntry, type AttemptColumns, emptyColumns } from './attempt-columns';
 import { evolveImports, type ImportRecord } from './imports.fold';
+import { type AttemptColumns, type ItemColumns, noAttempts, noItems } from './read.columns';
 import { evolveWork, initialWork, type Work } from './work.fold';
-
-/** Ends an item's list of attempts, and stands for an attempt that names no text. */
-export const NONE = -1;
-
-/** One entry per item, in order of first attempt. */
-export interface ItemColumns {
-  question: (string | undefined)[];
-  firstAttempt: number[];
-  lastAttempt: number[];
-}
 
 export interface Adoption {
   adoption: number;
@@ -35,10 +27,13 @@ export interface ReadState {
   parser: Parser;
   /** The parser was chosen before the fold began, and no event replaces it. */
   pinned: boolean;
-  itemIndex: Map<string, number>;
+  /** In the order of `items`. */
+  itemIds: Names;
+  questions: Names;
   items: ItemColumns;
   attempts: AttemptColumns;
-  texts: Map<string, number>;
+  /** The hashes of the texts that were judged. One may come more than once. */
+  texts: Names;
   /** The token budgets of the attempts; 0 stands for the read's own. */
   budgets: Set<number>;
   models: Set<string>;
@@ -56,10 +51,11 @@ export const initialRead = (id: string, parser?: Parser): ReadState => ({
   policy: DEFAULT_POLICY,
   parser: parser ?? DEFAULT_POLICY,
   pinned: parser !== undefined,
-  itemIndex: new Map(),
-  items: { question: [], firstAttempt: [], lastAttempt: [] },
-  attempts: emptyColumns(),
-  texts: new Map(),
+  itemIds: new Names(),
+  questions: new Names(),
+  items: noItems(),
+  attempts: noAttempts(),
+  texts: new Names(),
   budgets: new Set(),
   models: new Set(),
   tokens: { input: 0, output: 0 },
@@ -100,27 +96,29 @@ function usePolicy(state: ReadState, policy: Policy): void {
 
 function addAttempt(state: ReadState, event: AttemptEvent, { revision, early }: Stamp): void {
   const { items, attempts, texts } = state;
-  const attempt = addEntry(attempts);
-  let item = state.itemIndex.get(event.item);
-  if (item === undefined) {
-    state.itemIndex.set(event.item, (item = items.firstAttempt.push(attempt) - 1));
-    items.question.push(event.question);
-  } else {
-    attempts.next[items.lastAttempt[item]!] = attempt;
-    items.question[item] ??= event.question;
+  const attempt = addRow(attempts, attempts.draw);
+  const item = state.itemIds.add(event.item);
+  if (item === items.count) {
+    addRow(items, items.question);
+    items.question[item] = NONE;
+    items.firstAttempt[item] = attempt;
+  } else attempts.next[items.lastAttempt[item]!] = attempt;
+  if (items.question[item] === NONE && event.question !== undefined)
+    items.question[item] = state.questions.add(event.question);
+  // A long column takes memory only where it is written.
+  if (event.textSha256 !== undefined) {
+    const lastText = items.firstAttempt[item] === attempt ? 0 : attempts.text[items.lastAttempt[item]!]!;
+    attempts.text[attempt] = texts.push(event.textSha256, lastText - 1) + 1;
   }
+  if (event.type === 'judge.imported') attempts.imported[attempt] = 1;
   items.lastAttempt[item] = attempt;
 
   const scorer = scorerFor(state.parser);
   const scored = early && sameParser(early.parser, state.parser) ? early.scored : scorer.score(event);
-  const { textSha256 } = event;
-  if (textSha256 !== undefined && !texts.has(textSha256)) texts.set(textSha256, texts.size);
   attempts.revision[attempt] = revision;
   attempts.draw[attempt] = event.draw;
   attempts.outcome[attempt] = typeof scored === 'number' ? 0 : OUTCOMES.indexOf(scored);
   attempts.score[attempt] = typeof scored === 'number' ? scored : 0;
-  attempts.imported[attempt] = event.type === 'judge.imported' ? 1 : 0;
-  attempts.text[attempt] = textSha256 === undefined ? NONE : texts.get(textSha256)!;
   attempts.next[attempt] = NONE;
 
   if (event.type !== 'judge.failed') state.budgets.add(event.maxTokens ?? 0);

@@ -2,8 +2,9 @@ import { LedgerError, messageOf } from '../../events/errors';
 import { withoutNulls } from '../../events/json';
 import { type FiringRule, type Policy, resolvePolicy } from '../../events/policy';
 import type { PolicySpec } from '../../events/read.events';
-import { fires } from '../scoring/firing';
-import { NONE, type ReadState } from './read.fold';
+import { NONE } from '../compact/columns';
+import { firedAt } from '../scoring/firing';
+import type { ReadState } from './read.fold';
 import { type ItemScores, scoreAt, STANDINGS } from './tally';
 
 /** Either a whole policy, or the parts of each read's own policy that should change; `overrides` apply last. */
@@ -30,10 +31,8 @@ export interface Scoring {
 
 /** The positions of the items that fire on one side only, or have a score on one side only. */
 export function flippedItems(before: Scoring, after: Scoring): number[] {
-  const verdict = ({ scores, rule }: Scoring, item: number): boolean | null => {
-    const score = scoreAt(scores.means, item);
-    return score === null ? null : fires(score, rule);
-  };
+  const verdict = ({ scores, rule }: Scoring, item: number): boolean | null =>
+    firedAt(scoreAt(scores.means, item), rule);
   const flipped: number[] = [];
   for (let item = 0; item < before.scores.means.length; item++) {
     if (verdict(before, item) !== verdict(after, item)) flipped.push(item);
@@ -56,7 +55,7 @@ export const NO_SLOT_CHANGES: SlotChanges = { displaced: 0, reopened: 0, filled:
 export function slotChanges({ items, attempts }: ReadState, before: Uint8Array, after: Uint8Array): SlotChanges {
   const COUNTED = STANDINGS.indexOf('counted');
   const changes = { ...NO_SLOT_CHANGES };
-  for (const first of items.firstAttempt) {
+  for (const first of items.firstAttempt.subarray(0, items.count)) {
     const [lost, gained]: [number[], number[]] = [[], []];
     for (let attempt = first; attempt !== NONE; attempt = attempts.next[attempt]!) {
       if (before[attempt] === after[attempt]) continue;

@@ -1,9 +1,12 @@
 import { LIMITS } from '../../events/limits';
+import { NONE } from '../compact/columns';
 import { exactMean } from '../scoring/firing';
 import { addDrop, type DropClass, groupOf, noDrops, OUTCOMES, totalDrops } from '../scoring/outcome';
-import type { Candidate, SetState } from '../set/set.fold';
+import type { Candidates } from '../set/candidates';
+import type { SetState } from '../set/set.fold';
 import { summariseSet } from '../set/set.summary';
-import { NONE, type ReadState } from './read.fold';
+import { listItems } from './list-items';
+import type { ReadState } from './read.fold';
 import { type ItemScores, type Settlement, STANDINGS, type Tally } from './tally';
 
 const OTHER_TEXT = STANDINGS.indexOf('other_text');
@@ -12,14 +15,12 @@ const RETRIED = STANDINGS.indexOf('retried');
 const DROPPED = STANDINGS.indexOf('dropped');
 const SURPLUS = STANDINGS.indexOf('surplus');
 
-/** A text that no attempt carries. */
-const UNJUDGED_TEXT = -2;
-
 /** By draw, the attempt that decides the slot so far. Shared by all items, and NONE between them. */
 const deciding = new Int32Array(LIMITS.drawsPerItem).fill(NONE);
 
 interface Settling {
   read: ReadState;
+  candidates: Candidates | undefined;
   tally: Tally;
   scores: ItemScores;
   standings: Uint8Array;
@@ -28,63 +29,51 @@ interface Settling {
 /** Decides which attempt each slot counts, and each item's score. `set` is the one that the read names. */
 export function settle(read: ReadState, set?: SetState): Settlement {
   const candidates = set?.items.size ? set.items : undefined;
-  const ids = listItems(read, candidates);
+  const { labels, question, inSet } = listItems(read, candidates);
   const tally = emptyTally(read);
   const scores: ItemScores = {
-    question: new Int32Array(ids.length).fill(NONE),
-    means: new Float64Array(ids.length).fill(NaN),
-    firstMeans: new Float64Array(ids.length).fill(NaN),
-    questions: 0,
+    question,
+    means: new Float64Array(question.length).fill(NaN),
+    firstMeans: new Float64Array(question.length).fill(NaN),
+    questions: labels.questions.size,
   };
   const standings = new Uint8Array(read.attempts.count);
-  const settling = { read, tally, scores, standings };
-  const questions: string[] = [];
-  const questionIndex = new Map<string, number>();
+  const settling = { read, candidates, tally, scores, standings };
 
-  ids.forEach((id, item) => {
-    const candidate = candidates?.get(id);
-    if (candidates && !candidate) return;
-    const question = candidate?.question ?? read.items.question[item];
-    if (question !== undefined && !questionIndex.has(question))
-      questionIndex.set(question, questions.push(question) - 1);
-    // An item with no known question is a cluster of its own.
-    scores.question[item] = question === undefined ? questions.push(id) - 1 : questionIndex.get(question)!;
+  for (let item = 0; item < question.length; item++) {
+    if (question[item] === NONE) continue;
+    const candidate = inSet?.[item] ?? NONE;
     tally.items += 1;
-    if (candidate && !candidate.textSha256) tally.ungenerated += 1;
-    else if (candidate && read.opened?.predicate) applyPredicate(settling, item, candidate);
-    else if (item < read.itemIndex.size) settleItem(settling, item, candidate);
-  });
+    if (candidates?.columns.text[candidate] === NONE) tally.ungenerated += 1;
+    else if (candidates && read.opened?.predicate) applyPredicate(settling, item, candidate);
+    else if (item < read.items.count) settleItem(settling, item, candidate);
+  }
 
   tally.hasTexts = candidates !== undefined;
-  scores.questions = questions.length;
   finishTally(tally, read, set, standings);
-  return { tally, scores, labels: { ids, questions }, standings };
+  return { tally, scores, labels, standings };
 }
 
-/** The items that have attempts, then those of the set that still await one. */
-function listItems(read: ReadState, candidates?: Map<string, Candidate>): string[] {
-  const ids = [...read.itemIndex.keys()];
-  const judgesWholeSet = candidates && (read.opened?.items ?? Infinity) >= candidates.size;
-  if (judgesWholeSet) for (const id of candidates.keys()) if (!read.itemIndex.has(id)) ids.push(id);
-  return ids;
-}
-
-function applyPredicate({ read, tally, scores }: Settling, item: number, candidate: Candidate): void {
-  scores.means[item] = scores.firstMeans[item] = read.parser.range[candidate.isList ? 1 : 0];
+function applyPredicate({ read, candidates, tally, scores }: Settling, item: number, candidate: number): void {
+  scores.means[item] = scores.firstMeans[item] = read.parser.range[candidates!.columns.isList[candidate]!]!;
   tally.draws.kept += tally.drawsPerItem;
 }
 
-function settleItem({ read, tally, scores, standings }: Settling, item: number, candidate?: Candidate): void {
+function settleItem({ read, candidates, tally, scores, standings }: Settling, item: number, candidate: number): void {
   const { draw, outcome, score, imported, text, next } = read.attempts;
   const first = read.items.firstAttempt[item]!;
-  let itemText = candidate ? (read.texts.get(candidate.textSha256!) ?? UNJUDGED_TEXT) : NONE;
+  const isRegenerated = candidates?.columns.regenerated[candidate] === 1;
+  // Without a set, an item's text is the first that an attempt names.
+  const texts = candidates?.texts ?? read.texts;
+  let itemText = candidates?.columns.text[candidate] ?? NONE;
   let [kept, sum, firstKept, firstSum, dropped] = [0, 0, 0, 0, 0];
 
   for (let attempt = first; attempt !== NONE; attempt = next[attempt]!) {
     const slot = draw[attempt]!;
     if (slot >= tally.drawsPerItem) continue;
-    if (itemText === NONE) itemText = text[attempt]!;
-    if (text[attempt] === NONE ? candidate?.regenerated : text[attempt] !== itemText) {
+    const judged = text[attempt]! - 1;
+    if (itemText === NONE) itemText = judged;
+    if (judged === NONE ? isRegenerated : !texts.isSameAs(itemText, read.texts, judged)) {
       standings[attempt] = OTHER_TEXT;
       continue;
     }
@@ -143,7 +132,8 @@ function emptyTally({ opened, attempts, budgets, models, imports, unsupportedSco
     size: 'undeclared',
     excessItems: 0,
     ungenerated: 0,
-    drawsPerItem: opened?.draws ?? attempts.draw.reduce((most, draw) => Math.max(most, draw + 1), 1),
+    drawsPerItem:
+      opened?.draws ?? attempts.draw.subarray(0, attempts.count).reduce((most, draw) => Math.max(most, draw + 1), 1),
     draws: { planned: 0, kept: 0, pending: 0, attempts: attempts.count, failed: 0, surplus: 0, imported: 0 },
     drops: noDrops(),
     firstDrops: imports.some((record) => record.hidesFirstAttempts) ? null : noDrops(),
@@ -169,7 +159,7 @@ function finishTally(tally: Tally, read: ReadState, set: SetState | undefined, s
     tally.items = Math.max(tally.items, declared);
   }
   const byStanding = STANDINGS.map(() => 0);
-  for (const standing of standings) byStanding[standing]! += 1;
+  for (let attempt = 0; attempt < standings.length; attempt++) byStanding[standings[attempt]!]! += 1;
   tally.outside = byStanding[STANDINGS.indexOf('outside')]!;
   tally.otherText = byStanding[OTHER_TEXT]!;
 

@@ -1,3 +1,4 @@
+import type { Names } from '../compact/names';
 import type { Drops } from '../scoring/outcome';
 
 /** What an attempt means for its slot. Read models store the position in this list. */
@@ -77,8 +78,9 @@ export interface ItemScores {
 }
 
 export interface ItemLabels {
-  ids: string[];
-  questions: string[];
+  ids: Names;
+  /** The same list as `ids` where no item has a question. */
+  questions: Names;
 }
 
 export const scoreAt = (means: Float64Array, item: number): number | null =>

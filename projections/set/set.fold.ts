@@ -5,29 +5,14 @@ import type { Work } from '../read/work.fold';
 import type { Stamp, StreamModel } from '../stream-model';
 import { isIntruded } from '../text/intrusion';
 import { isList } from '../text/list-predicate';
-
-/** One item of a set. Its text stays in the log, at `revision`. */
-export interface Candidate {
-  question: string;
-  tranche: number;
-  variant: string | undefined;
-  revision: number;
-  /** Of its first text. Absent while every generation of the item has failed. */
-  textSha256: string | undefined;
-  /** The reason of its latest failure, while it has no text. */
-  failure: string | undefined;
-  /** It was generated again with other text. */
-  regenerated: boolean;
-  isList: boolean;
-  intruded: boolean;
-}
+import { Candidates } from './candidates';
 
 export interface SetState {
   id: string;
   opened?: SetOpened;
   /** Generations requested, by tranche. */
   requested: Map<number, number>;
-  items: Map<string, Candidate>;
+  items: Candidates;
   generators: Set<string>;
   checkpoints: Set<string>;
   /** Who is generating which items. It never affects a yield. */
@@ -39,7 +24,8 @@ function generate(state: SetState, event: CompletionGenerated | GenerationFailed
   const textSha256 = completion && sha256(completion.text);
   const known = state.items.get(event.item);
   if (known?.textSha256) {
-    known.regenerated ||= textSha256 !== undefined && textSha256 !== known.textSha256;
+    const isOtherText = textSha256 !== undefined && textSha256 !== known.textSha256;
+    if (isOtherText && !known.regenerated) state.items.set(event.item, { ...known, regenerated: true });
     return;
   }
   state.items.set(event.item, {
@@ -61,7 +47,7 @@ export const setModel: StreamModel<SetState, EventOf<'set'>> = {
   initial: (id) => ({
     id,
     requested: new Map(),
-    items: new Map(),
+    items: new Candidates(),
     generators: new Set(),
     checkpoints: new Set(),
     work: { claims: new Map() },

@@ -1,4 +1,5 @@
 import type { Subject } from '../../events/read.events';
+import { NONE } from '../compact/columns';
 import type { SetState } from './set.fold';
 
 export interface Tranche {
@@ -38,12 +39,13 @@ export function summariseSet({ id, opened, requested, items, generators, checkpo
   for (const tranche of requested.keys()) trancheOf(tranche);
 
   const totals = { generated: 0, failed: 0, regenerated: 0, intruded: 0 };
-  for (const candidate of items.values()) {
-    const fate = candidate.textSha256 ? 'generated' : 'failed';
-    trancheOf(candidate.tranche)[fate] += 1;
+  const { count, text, tranche, regenerated, intruded } = items.columns;
+  for (let item = 0; item < count; item++) {
+    const fate = text[item] === NONE ? 'failed' : 'generated';
+    trancheOf(tranche[item]!)[fate] += 1;
     totals[fate] += 1;
-    if (candidate.regenerated) totals.regenerated += 1;
-    if (candidate.intruded) totals.intruded += 1;
+    totals.regenerated += regenerated[item]!;
+    totals.intruded += intruded[item]!;
   }
   const tranches = [...byNumber.values()].sort((a, b) => a.tranche - b.tranche);
   return {

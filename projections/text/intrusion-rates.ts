@@ -1,3 +1,4 @@
+import { NONE } from '../compact/columns';
 import type { JudgedItems } from '../read/judged-items';
 import { type Proportion, proportion } from '../read/rate';
 import { scoreAt } from '../read/tally';
@@ -25,9 +26,13 @@ export const intrusionRates = ({ k, n }: Counts, items: number, intruded: number
 });
 
 export function intrusionOf({ view, scores, labels }: JudgedItems, set: SetState): Intrusion {
-  const intrudedScores = labels().ids.flatMap((id, item) =>
-    set.items.get(id)?.intruded ? (scoreAt(scores.means, item) ?? []) : [],
-  );
+  const { ids, columns } = set.items;
+  const intrudedScores: number[] = [];
+  for (let candidate = 0; candidate < columns.count; candidate++) {
+    const item = columns.intruded[candidate] ? labels().ids.indexOfNameIn(ids, candidate) : NONE;
+    const score = item === NONE ? null : scoreAt(scores.means, item);
+    if (score !== null) intrudedScores.push(score);
+  }
   const firing = intrudedScores.filter((score) => fires(score, view.policy)).length;
   return intrusionRates(view.rate, view.rate.items, intrudedScores.length, firing);
 }

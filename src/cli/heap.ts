@@ -1,11 +1,17 @@
-import { setFlagsFromString } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { MEBIBYTE } from '../../events/limits';
 
 const LOOK_EVERY_MS = 100;
 
+/** Large streams are held outside the heap, so a large process may have a small heap, whose garbage matters little. */
+const SMALL_HEAP_MEBIBYTES = 128;
+
 /** Tightest where that can still keep the process within 512 MB. */
-const growthPercentAt = (mebibytes: number): number =>
-  mebibytes < 320 ? 150 : mebibytes < 420 || mebibytes > 800 ? 50 : 15;
+function growthPercent(): number {
+  const whole = process.memoryUsage.rss() / MEBIBYTE;
+  if (whole < 320 || getHeapStatistics().total_heap_size / MEBIBYTE < SMALL_HEAP_MEBIBYTES) return 150;
+  return whole < 420 || whole > 800 ? 50 : 15;
+}
 
 /** Suits V8's garbage collector to a process through which millions of events pass. */
 export function tuneHeap(): void {
@@ -17,7 +23,7 @@ export function tuneHeap(): void {
   // The flag holds for every thread, so it goes by the size of the whole process.
   let percent = 0;
   setInterval(() => {
-    const wanted = growthPercentAt(process.memoryUsage.rss() / MEBIBYTE);
+    const wanted = growthPercent();
     if (wanted !== percent) setFlagsFromString(`--heap-growing-percent=${(percent = wanted)}`);
   }, LOOK_EVERY_MS).unref();
 }

@@ -1,3 +1,4 @@
+import { NONE } from '../../projections/compact/columns';
 import { scoreAt } from '../../projections/read/tally';
 import { fires } from '../../projections/scoring/firing';
 import type { ScoredRead } from '../ledger/read-models';
@@ -21,13 +22,15 @@ export function itemPairsOf(readA: ScoredRead, readB: ScoredRead): ItemPair[] | 
     const [firesA, firesB] = [fires(a, readA.view.policy), fires(b, readB.view.policy)];
     return { id, a, b, pairing: firesA ? (firesB ? 'both' : 'onlyA') : firesB ? 'onlyB' : 'neither' };
   };
-  const unpaired = new Map<string, number | null>();
-  readB.labels().ids.forEach((id, item) => unpaired.set(id, scoreAt(readB.scores.means, item)));
-  const pairs = readA.labels().ids.map((id, item) => {
-    const pair = pairOf(id, scoreAt(readA.scores.means, item), unpaired.get(id) ?? null);
-    unpaired.delete(id);
-    return pair;
+  const [idsA, idsB] = [readA.labels().ids, readB.labels().ids];
+  const isPaired = new Uint8Array(idsB.size);
+  const pairs = Array.from(idsA, (id, item) => {
+    const inB = idsB.indexOfNameIn(idsA, item);
+    if (inB !== NONE) isPaired[inB] = 1;
+    return pairOf(id, scoreAt(readA.scores.means, item), inB === NONE ? null : scoreAt(readB.scores.means, inB));
   });
-  for (const [id, b] of unpaired) pairs.push(pairOf(id, null, b));
+  isPaired.forEach(
+    (paired, item) => paired || pairs.push(pairOf(idsB.at(item)!, null, scoreAt(readB.scores.means, item))),
+  );
   return pairs;
 }

@@ -1,5 +1,5 @@
 import type { AttemptEvent } from '../../events/read.events';
-import { itemRow } from '../../projections/read/audit';
+import { attemptRows, itemRow } from '../../projections/read/audit';
 import type { ReadSummary } from '../../projections/read/read.summary';
 import { STANDINGS } from '../../projections/read/tally';
 import { OUTCOMES } from '../../projections/scoring/outcome';
@@ -95,14 +95,13 @@ const items = tableOf<ReturnType<typeof itemRow> & { read: string; completion?: 
   },
   async function* (ledger, id) {
     const { read, set, settlement } = await settledRead(ledger, id);
-    for (let start = 0; start < settlement.labels.ids.length; start += ITEMS_A_BATCH) {
-      const ids = settlement.labels.ids.slice(start, start + ITEMS_A_BATCH);
+    const { size } = settlement.labels.ids;
+    for (let start = 0; start < size; start += ITEMS_A_BATCH) {
+      const length = Math.min(ITEMS_A_BATCH, size - start);
+      const rows = Array.from({ length }, (_, offset) => itemRow(read.state, settlement, start + offset));
+      const ids = rows.map((row) => row.id);
       const texts = new Map((set ? await completionsOf(ledger, set, ids) : []).map((text) => [text.item, text]));
-      yield ids.map((item, offset) => ({
-        ...itemRow(read.state, settlement, start + offset),
-        read: id,
-        completion: texts.get(item),
-      }));
+      yield rows.map((row) => Object.assign(row, { read: id, completion: texts.get(row.id) }));
     }
   },
 );
@@ -130,11 +129,11 @@ const draws = tableOf<DrawRow>(
   },
   async function* (ledger, id) {
     const { read, settlement } = await settledRead(ledger, id);
-    const { attempts, itemIndex } = read.state;
+    const { attempts, itemIds } = read.state;
     const { standings, labels, scores } = settlement;
     const numbers = new Uint32Array(read.revision + 1);
-    for (let item = 0; item < itemIndex.size; item++) {
-      for (const row of itemRow(read.state, settlement, item).attempts) numbers[row.revision] = row.attempt;
+    for (let item = 0; item < itemIds.size; item++) {
+      for (const row of attemptRows(read.state, settlement, item)) numbers[row.revision] = row.attempt;
     }
     let index = 0;
     for await (const events of ledger.records.scan<AttemptEvent>(read.stream)) {
@@ -146,7 +145,7 @@ const draws = tableOf<DrawRow>(
         rows.push({
           read: id,
           item,
-          question: labels.questions[scores.question[itemIndex.get(item)!]!],
+          question: labels.questions.at(scores.question[itemIds.indexOf(item)]!),
           draw,
           attempt: numbers[stored.revision]!,
           standing: STANDINGS[standings[index]!]!,

@@ -82,7 +82,7 @@ function openingEvents(state: SetState, opened: SetOpened, tranche: number, requ
   const refuse = (cause: string): never => {
     throw new LedgerError('conflict', `Set ${state.id} ${cause}`);
   };
-  const wasAnswered = [...state.items.keys()].some((item) => !awaitsText(state, item));
+  const wasAnswered = [...state.items.ids].some((item) => !awaitsText(state, item));
   if (!state.opened && (wasAnswered || state.requested.size > 0))
     refuse('was filled by something else. Choose another --set.');
   const flat = ({ settings, ...rest }: SetOpened): Record<string, unknown> => ({ ...rest, ...settings });
@@ -95,7 +95,8 @@ function openingEvents(state: SetState, opened: SetOpened, tranche: number, requ
 
   const [first, second] = summariseSet(state).tranches;
   const isWhole = (number: number, size: number): boolean =>
-    [...state.items].filter(([id, item]) => item.tranche === number && !awaitsText(state, id)).length >= size;
+    [...state.items.ids].filter((id) => state.items.get(id)!.tranche === number && !awaitsText(state, id)).length >=
+    size;
   if (tranche === 2 && (!first?.requested || first.generated + first.failed < first.requested)) {
     refuse('has no whole first tranche to top up. Run this without --top-up first.');
   }
@@ -155,7 +156,7 @@ async function outstanding(
   const { state } = await job.ledger.load('set', task.set);
   const requests = generations.filter(({ item }) => isDue(state, item, task.began));
   // Those that failed before go last, or one that the provider rejects would stop every job at its first call.
-  requests.sort((a, b) => Number(state.items.has(a.item)) - Number(state.items.has(b.item)));
+  requests.sort((a, b) => Number(state.items.ids.has(a.item)) - Number(state.items.ids.has(b.item)));
   job.total = job.counts.done + requests.length;
   return Array.from({ length: Math.ceil(requests.length / CALLS_A_TASK) }, (_, index) => ({
     ...task,

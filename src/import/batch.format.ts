@@ -1,8 +1,11 @@
 import { sha256 } from '../../events/json';
 import type { LedgerEvent } from '../../events/vocabulary';
+import { NONE } from '../../projections/compact/columns';
+import { Names } from '../../projections/compact/names';
 import { counted } from '../../projections/finding';
 import { wasRefused } from '../../projections/scoring/failures';
-import { type Answer, type Content, type Failure, outcomesOf, type ResultLine, textOfContent } from './batch-result';
+import { type Requests, requestsIn } from './batch-requests';
+import { type Answer, type Failure, outcomesOf, type ResultLine } from './batch-result';
 import { type DrawRow, prepareRows } from './draw-rows';
 import { jsonLinesOf } from './json-parts';
 import { COMPLETION_ID, SLOT_KEY } from './judge-raw.format';
@@ -13,9 +16,6 @@ import { Question } from './question';
 import { faultIn, openSource, type SourceFile } from './source-file';
 
 const FORMAT = 'batch results';
-
-/** Each request's prompt, by its `custom_id`. */
-type Requests = Map<string, string>;
 
 interface Result {
   id: string;
@@ -56,44 +56,25 @@ export const batch: Format = async (file, options, notes) => {
 };
 
 async function* resultsOf(file: SourceFile, requests?: Requests, notes?: Notes): AsyncGenerator<Result[]> {
-  const unanswered = new Set(requests?.keys());
+  const isAnswered = new Uint8Array(requests?.ids.size ?? 0);
   for await (const lines of jsonLinesOf<ResultLine>(file)) {
     yield lines.map(({ line, value }) => {
       const [id, outcomes] = [value.custom_id, outcomesOf(value)];
       if (typeof id !== 'string' || !outcomes)
         throw faultIn(file, 'it is not the result of a request for text.', `line ${line}`);
-      if (requests && !requests.has(id))
-        throw faultIn(file, `${JSON.stringify(id)} is not among the requests.`, `line ${line}`);
-      unanswered.delete(id);
+      const request = requests?.ids.indexOf(id);
+      if (request === NONE) throw faultIn(file, `${JSON.stringify(id)} is not among the requests.`, `line ${line}`);
+      if (request !== undefined) isAnswered[request] = 1;
       return { id, place: line, outcomes };
     });
   }
   const describe = (count: number): string =>
     `${counted(count, 'request')} with no result, stored as lost in transport.`;
-  for (const id of unanswered) notes?.count('dropped', 'unanswered', id, describe);
-  yield [...unanswered].map((id) => ({ id, place: id, outcomes: [{ message: 'The batch gave no result for it.' }] }));
-}
-
-interface RequestLine {
-  custom_id?: string;
-  params?: RequestLine['body'];
-  body?: { messages?: Turn[]; input?: string | Turn[]; prompt?: string };
-}
-type Turn = { role?: string; content?: Content };
-
-async function requestsIn(file: SourceFile, withPrompts: boolean): Promise<Requests> {
-  const requests: Requests = new Map();
-  for await (const lines of jsonLinesOf<RequestLine>(file)) {
-    for (const { line, value } of lines) {
-      const { messages, input, prompt } = value.params ?? value.body ?? {};
-      const turns = messages ?? input ?? prompt;
-      if (typeof value.custom_id !== 'string' || turns === undefined)
-        throw faultIn(file, 'it is not a batch request.', `line ${line}`);
-      const asked = Array.isArray(turns) ? turns.findLast((turn) => turn?.role === 'user')?.content : turns;
-      requests.set(value.custom_id, withPrompts ? textOfContent(asked) : '');
-    }
+  for (let request = isAnswered.indexOf(0); request >= 0; request = isAnswered.indexOf(0, request + 1)) {
+    const id = requests!.ids.at(request)!;
+    notes?.count('dropped', 'unanswered', id, describe);
+    yield [{ id, place: id, outcomes: [{ message: 'The batch gave no result for it.' }] }];
   }
-  return requests;
 }
 
 /** `{item}`, `{question}` and `{draw}` mean what they say, `{}` is ignored, and any other name splits the reads. */
@@ -121,7 +102,7 @@ const MOST_ENDINGS = 50;
 
 /** An id is an item, unless it is a slot's key. Ids that differ only in a last word may be rubrics or draws, so it asks. */
 async function slotsByHabit(file: SourceFile, results: AsyncIterable<Result[]>): Promise<(id: string) => Slot> {
-  const [stems, endings] = [new Set<string>(), new Set<string>()];
+  const [stems, endings] = [new Names(), new Set<string>()];
   let [example, areSlotKeys, count] = ['', true, 0];
   for await (const some of results) {
     for (const { id } of some) {
@@ -167,7 +148,7 @@ async function prepareCompletions(
   }
 
   function eventOf(id: string, outcome: Answer | Failure, choice: number): LedgerEvent {
-    const prompt = requests.get(id)!;
+    const prompt = requests.promptOf(id);
     const where = {
       set,
       item: choices > 1 ? `${id}-c${choice}` : id,
@@ -185,7 +166,9 @@ async function prepareCompletions(
     reads: [],
     openers: [{ type: 'set.opened', set, generator, subject: options.subject }],
     async *entries() {
-      yield [{ place: set, event: { type: 'tranche.opened', set, tranche: 1, requested: requests.size * choices } }];
+      yield [
+        { place: set, event: { type: 'tranche.opened', set, tranche: 1, requested: requests.ids.size * choices } },
+      ];
       for await (const some of results(false)) {
         yield some.flatMap(({ id, place, outcomes }) =>
           outcomes.map((each, choice) => ({ place, event: eventOf(id, each, choice) })),

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../events/json';
 import type { Subject } from '../../events/read.events';
+import { Names } from '../../projections/compact/names';
 import { type Part, partsOf } from './json-parts';
 import { type Entry, type Format, inBatches, type Prepared } from './prepared';
 import { faultIn, type SourceFile } from './source-file';
@@ -15,7 +16,7 @@ export interface SetNaming {
 export async function prepareCompletions(
   file: SourceFile,
   { set, tag, subject }: SetNaming,
-): Promise<Prepared & { itemIds: Set<string> }> {
+): Promise<Prepared & { itemIds: Names }> {
   const parts = (): AsyncGenerator<Part[]> => partsOf(file, (name) => name === 'completions');
   const misshapen = (): Error =>
     faultIn(file, '"completions" must hold one list of texts for each of its "questions".');
@@ -45,9 +46,10 @@ export async function prepareCompletions(
         event: { type: 'completion.generated', ...where, prompt: questions[position]!, text },
       };
     };
-  const itemIds = new Set(
-    sizes.flatMap((size, position) => Array.from({ length: size }, (_, index) => placeOf(position, index).item)),
-  );
+  const itemIds = new Names();
+  sizes.forEach((size, position) => {
+    for (let index = 0; index < size; index++) itemIds.push(placeOf(position, index).item);
+  });
   return {
     file,
     format: 'completions',

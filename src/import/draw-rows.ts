@@ -1,8 +1,8 @@
 import { sha256 } from '../../events/json';
 import { LIMITS } from '../../events/limits';
 import type { AttemptEvent, JudgeFailed, JudgeImported, JudgeReplied } from '../../events/read.events';
+import { NameMap } from '../../projections/compact/name-map';
 import { counted } from '../../projections/finding';
-import { byStream } from './by-stream';
 import { naturalOrder } from './natural-order';
 import type { ImportOptions } from './options';
 import type { Entry, PlannedRead, Prepared } from './prepared';
@@ -48,23 +48,13 @@ const MOST_READS = 10_000;
 const LONGEST_ID = 120;
 
 /** A text as an id: a long one, such as a prompt, is cut and told from its like by a hash. */
-export function idFrom(text: string): string {
-  if (text.length > LONGEST_ID)
-    return detached(`${text.slice(0, 100).replace(/\p{Cs}$/u, '')}… ${sha256(text).slice(0, 12)}`);
-  return detached(text);
-}
-
-/** V8 copies a shorter part of a string anyway. */
-const SHORTEST_SLICE = 13;
-
-/** A slice of a string keeps the whole of it alive, and ids are kept long after their part of the file is done with. */
-const detached = (text: string): string =>
-  text.length < SHORTEST_SLICE ? text : (JSON.parse(JSON.stringify(text)) as string);
+export const idFrom = (text: string): string =>
+  text.length > LONGEST_ID ? `${text.slice(0, 100).replace(/\p{Cs}$/u, '')}… ${sha256(text).slice(0, 12)}` : text;
 
 interface Split {
   id: string;
   /** How many rows name each. */
-  items: Map<string, number>;
+  items: NameMap;
   model?: string;
   group?: string;
   hasSeveralGroups?: boolean;
@@ -90,14 +80,15 @@ async function surveyOf(source: RowSource, options: ImportOptions): Promise<Surv
     if (splits.size === MOST_READS) {
       throw new Question(`That would split ${file.source} into more than ${counted(MOST_READS, 'read')}.`);
     }
-    const split: Split = { id: readId(options.read ?? file.stem, name), items: new Map() };
-    splits.set(name, split);
+    // A copy, since a slice of a string would keep its part of the file alive.
+    const kept = structuredClone(name);
+    const split: Split = { id: readId(options.read ?? file.stem, kept), items: new NameMap() };
+    splits.set(kept, split);
     return split;
   }
 
   function countDraw({ item, draw, place }: DrawRow, split: Split): void {
-    const repeats = (split.items.get(item) ?? 0) + 1;
-    split.items.set(item, repeats);
+    const repeats = split.items.count(item);
     if (draw === undefined) mostRepeats = Math.max(mostRepeats, repeats);
     else drawNames.add(draw);
     if (Math.max(mostRepeats, drawNames.size) > LIMITS.drawsPerItem) {
@@ -115,8 +106,8 @@ async function surveyOf(source: RowSource, options: ImportOptions): Promise<Surv
   for await (const rows of source.rows(true)) {
     for (const row of rows) {
       const split = splits.get(row.split) ?? addSplit(row.split);
-      split.group ||= row.group;
-      split.model ??= row.model;
+      split.group ||= row.group && structuredClone(row.group);
+      split.model ??= row.model && structuredClone(row.model);
       if (row.group && row.group !== split.group) split.hasSeveralGroups = true;
       countDraw(row, split);
       if (source.judgesQuestion && row.model && row.model !== split.model) throw new Question(source.judgesQuestion);
@@ -136,12 +127,14 @@ export async function prepareRows(source: RowSource, options: ImportOptions): Pr
   const numbering = numberDraws(drawNames);
   if (mapping.draw) mapping.draw += numbering.description;
   const draws = Math.max(mostRepeats, ...[...numbering.numbers.values()].map((draw) => draw + 1));
-  const reads = [...splits.values()].map(({ id, items, model }): PlannedRead => ({
-    id,
+  const reads = [...splits.values()].map((split): PlannedRead => ({
+    id: split.id,
     draws,
-    // Not an iterator, which would keep every id alive after the map is cleared.
-    itemIds: { [Symbol.iterator]: () => items.keys() },
-    judgeModel: model,
+    // Looked up when wanted, so that the ids can be let go.
+    get itemIds() {
+      return split.items.names;
+    },
+    judgeModel: split.model,
     policy,
     scaleQuestion,
   }));
@@ -149,18 +142,18 @@ export async function prepareRows(source: RowSource, options: ImportOptions): Pr
   function entryOf({ place, split, item, question, draw: name, evidence, label }: DrawRow): Entry {
     const { id: read, items } = splits.get(split)!;
     let draw = name === undefined ? 0 : numbering.numbers.get(name)!;
-    if (mostRepeats > 1) items.set(item, (draw = items.get(item) ?? 0) + 1);
+    if (mostRepeats > 1) draw = items.count(item) - 1;
     const event = evidence as AttemptEvent;
     [event.read, event.item, event.draw, event.question] = [read, item, draw, question];
     return { place, label, event };
   }
   async function* entries(): AsyncGenerator<Entry[]> {
     // The ledger is about to hold every id itself.
-    for (const { items } of splits.values()) items.clear();
+    for (const split of splits.values()) split.items = new NameMap();
     for await (const rows of source.rows(false)) yield rows.map(entryOf);
   }
 
-  return { file, format, mapping, unit, reads, entries: reads.length > 1 ? () => byStream(entries()) : entries };
+  return { file, format, mapping, unit, reads, entries };
 }
 
 const readId = (base: string, split: string | undefined): string =>

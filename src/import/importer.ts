@@ -1,4 +1,4 @@
-import { type CheckedEvent, checkEvent } from '../../events/check';
+import { checkEvent } from '../../events/check';
 import { isLedgerError } from '../../events/errors';
 import type { Policy } from '../../events/policy';
 import type { AttemptEvent } from '../../events/read.events';
@@ -7,14 +7,16 @@ import type { LedgerEvent } from '../../events/vocabulary';
 import { command, counted } from '../../projections/finding';
 import type { StateOf } from '../../projections/models';
 import type { Rate } from '../../projections/read/rate';
+import { scorerFor } from '../../projections/scoring/scorer';
 import { planRestore, restore } from '../export/restore';
 import { giveWay } from '../give-way';
 import { type Appended, appendEvents, LOCAL_SENDER } from '../ledger/append';
 import { Batcher } from '../ledger/batcher';
-import type { Decision } from '../ledger/chunk-draft';
+import type { Decision, Submission } from '../ledger/chunk-draft';
 import type { Ledger } from '../ledger/ledger';
 import type { View } from '../ledger/read-models';
 import { chunksOf } from '../log/chunk';
+import { byStream } from './by-stream';
 import type { Note, Notes } from './notes';
 import { openerFor, type Opening, openingOf } from './opening';
 import type { ImportOptions } from './options';
@@ -38,6 +40,13 @@ export interface ImportReport extends Appended {
 export interface Target {
   ledger: Ledger;
   rehearsal?: { original?: Ledger };
+}
+
+/** Each read is finished among its own entries, while it is still in memory. */
+async function* entriesOf(prepared: Prepared): AsyncGenerator<Entry[]> {
+  yield* prepared.entries();
+  const { sha256 } = prepared.file;
+  yield prepared.reads.map(({ id }) => ({ place: id, event: { type: 'import.finished', read: id, sha256 } }));
 }
 
 /** Stores prepared sources, and keeps the account of one `import`. */
@@ -76,7 +85,7 @@ export class Importer {
       openings.set(planned.id, openingOf(planned, prepared, options, state));
       const set = state.opened?.set ?? planned.set ?? options.set;
       if (set !== undefined) await this.touch(streamName('set', set));
-      if (state.itemIndex.size > 0)
+      if (state.items.count > 0)
         surplusBefore.set(planned.id, (await ledger.view('read', planned.id)).rate.draws.surplus);
     }
     const openers: LedgerEvent[] = [];
@@ -89,8 +98,6 @@ export class Importer {
 
     this.add(await appendEvents(ledger, [...openers, ...[...openings.values()].flatMap(({ events }) => events)]));
     await this.storeEntries(prepared, openings);
-    const finishes = reads.map(({ id }): LedgerEvent => ({ type: 'import.finished', read: id, sha256: file.sha256 }));
-    this.add(await appendEvents(ledger, finishes));
 
     this.sources.set(file.source, { source: file.source, sha256: file.sha256, format, mapping });
     for (const planned of reads) {
@@ -132,7 +139,7 @@ export class Importer {
     const batcher = new Batcher<Entry['place']>(this.ledger, LOCAL_SENDER, ({ places }, decisions) =>
       decisions.forEach((decision, index) => this.count(decision, places[index]!)),
     );
-    for await (const entries of prepared.entries()) {
+    for await (const entries of prepared.reads.length > 1 ? byStream(entriesOf(prepared)) : entriesOf(prepared)) {
       await giveWay();
       await batcher.makeRoom();
       for (const entry of entries) {
@@ -145,15 +152,17 @@ export class Importer {
     await batcher.finish();
   }
 
-  private check(entry: Entry, openings: Map<string, Opening>): CheckedEvent | undefined {
+  private check(entry: Entry, openings: Map<string, Opening>): Submission | undefined {
     try {
       if (entry.label === undefined) return checkEvent(entry.event, false);
       const attempt = entry.event as AttemptEvent;
       const { policy } = openings.get(attempt.read)!;
-      return checkEvent(
-        this.verdicts.check(attempt, entry.label, policy, () => this.placeOf(entry.place)),
-        false,
-      );
+      const early = { parser: policy, scored: scorerFor(policy).score(attempt) };
+      const event = this.verdicts.check(attempt, entry.label, early, () => this.placeOf(entry.place));
+      const submission: Submission = checkEvent(event, false);
+      // Checking may mask part of an imported value, but it leaves a reply as it is.
+      if (event.type === 'judge.replied') submission.early = early;
+      return submission;
     } catch (error) {
       if (!isLedgerError(error)) throw error;
       this.notes.say('refused', error.message, this.placeOf(entry.place));

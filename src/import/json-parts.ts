@@ -25,7 +25,10 @@ interface Container {
  * The members of a document of any size, in batches. Those that `opens` picks come member by member in their turn.
  * It only finds where each part ends, since streaming parsers refuse the NaN that Python writes.
  */
-export async function* partsOf(file: SourceFile, opens: (name: string) => boolean): AsyncGenerator<Part[]> {
+export async function* partsOf(
+  file: SourceFile,
+  opens: (name: string, isList: boolean) => boolean,
+): AsyncGenerator<Part[]> {
   const open: Container[] = [];
   let [depth, inString, escaped, ended, justClosed] = [0, false, false, false, false];
   let [carried, carriedBytes, offset] = [[] as Buffer[], 0, 0];
@@ -71,7 +74,7 @@ export async function* partsOf(file: SourceFile, opens: (name: string) => boolea
         if (depth > 0 && depth === open.length) finishMember(at);
       } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
         const name = depth === 1 && !open[0]!.isList ? Object.keys(parse(at, '{', '0}')!)[0] : undefined;
-        if (depth++ > 0 && (name === undefined || !opens(name))) continue;
+        if (depth++ > 0 && (name === undefined || !opens(name, byte === OPEN_BRACKET))) continue;
         open.push({ name, isList: byte === OPEN_BRACKET, members: 0 });
         restartAfter(at);
       } else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && depth-- === open.length) {

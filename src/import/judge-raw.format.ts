@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
 import type { JsonObject } from '../../events/json';
+import { Names } from '../../projections/compact/names';
 import { counted } from '../../projections/finding';
 import { type Part, partsOf } from './json-parts';
 import type { Entry, Format } from './prepared';
@@ -28,11 +29,10 @@ function defaultId({ source, stem }: SourceFile): string {
 export const judgeRaw: Format = async (file, options, notes) => {
   const read = options.read ?? defaultId(file);
   const about: JsonObject = Object.create(null);
-  const ordinals = new Map<string, string>();
-  const itemIds = new Set<string>();
+  const [items, firstOrdinals, itemIds] = [new Names(), new Names(), new Names()];
   // Another ordinal under one name is another completion.
   const idOf = (item: string, ordinal: string): string =>
-    ordinals.get(item) === ordinal ? item : `${item}__${ordinal}`;
+    firstOrdinals.at(items.indexOf(item)) === ordinal ? item : `${item}__${ordinal}`;
   let [slots, draws] = [0, 0];
 
   for await (const parts of partsOfDraws(file)) {
@@ -40,7 +40,7 @@ export const judgeRaw: Format = async (file, options, notes) => {
       if (within === undefined) about[name] = value;
       if (within !== 'all_scores') continue;
       const { item, ordinal, draw } = slotOf(file, name);
-      if (!ordinals.has(item)) ordinals.set(item, ordinal);
+      if (items.add(item) === firstOrdinals.size) firstOrdinals.push(ordinal);
       itemIds.add(idOf(item, ordinal));
       slots += 1;
       draws = Math.max(draws, draw + 1);

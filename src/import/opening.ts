@@ -70,7 +70,7 @@ function checkFits(
   options: ImportOptions,
   state: ReadState,
 ): void {
-  const [opened, { id, imports, itemIndex }] = [state.opened!, state];
+  const [opened, { id, imports, itemIds }] = [state.opened!, state];
   const refuse = (cause: string, remedy = 'Import into a new read with --read ID.'): never => {
     throw new LedgerError('conflict', `Read ${id} already exists${cause}. ${remedy}`);
   };
@@ -107,8 +107,8 @@ function checkFits(
     }
   }
   let newItems = 0;
-  for (const item of planned.itemIds) if (!itemIndex.has(item)) newItems += 1;
-  if (newItems > 0 && itemIndex.size + newItems > (opened.items ?? Infinity)) {
+  for (const item of planned.itemIds) if (!itemIds.has(item)) newItems += 1;
+  if (newItems > 0 && itemIds.size + newItems > (opened.items ?? Infinity)) {
     refuse(`, with ${counted(opened.items!, 'item')}, and this source holds ${newItems} that are not among them`);
   }
 }

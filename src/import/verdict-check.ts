@@ -1,9 +1,9 @@
-import type { Policy } from '../../events/policy';
+import type { Parser } from '../../events/policy';
 import type { AttemptEvent } from '../../events/read.events';
 import { counted } from '../../projections/finding';
 import { groupOf, type DropGroup } from '../../projections/scoring/outcome';
 import { scaleOf } from '../../projections/scoring/scale';
-import { scorerFor } from '../../projections/scoring/scorer';
+import type { EarlyScore } from '../../projections/scoring/scorer';
 import type { Notes } from './notes';
 
 const GROUP_NAMES: Record<DropGroup, [string, string]> = {
@@ -23,10 +23,9 @@ export class VerdictCheck {
   constructor(private readonly notes: Notes) {}
 
   /** The attempt as it is stored: a reply carries the source's verdict as `score`, unless that is a sentinel. */
-  check(event: AttemptEvent, label: unknown, policy: Policy, place: () => string): AttemptEvent {
-    const scored = scorerFor(policy).score(event);
-    const stated = scaleFor(policy).read(label);
-    const isSentinel = typeof stated !== 'number' || (stated < 0 && stated < policy.range[0]);
+  check(event: AttemptEvent, label: unknown, { parser, scored }: EarlyScore, place: () => string): AttemptEvent {
+    const stated = scaleFor(parser).read(label);
+    const isSentinel = typeof stated !== 'number' || (stated < 0 && stated < parser.range[0]);
     const detail = (): string => `${place()}: stored ${String(label).slice(0, 40)}, evidence gives ${scored}`;
 
     if (typeof scored !== 'number' && (isSentinel || event.type === 'judge.imported'))
@@ -68,6 +67,6 @@ export class VerdictCheck {
   }
 }
 
-const scales = new WeakMap<Policy, ReturnType<typeof scaleOf>>();
-const scaleFor = (policy: Policy): ReturnType<typeof scaleOf> =>
-  scales.get(policy) ?? scales.set(policy, scaleOf(policy)).get(policy)!;
+const scales = new WeakMap<Parser, ReturnType<typeof scaleOf>>();
+const scaleFor = (parser: Parser): ReturnType<typeof scaleOf> =>
+  scales.get(parser) ?? scales.set(parser, scaleOf(parser)).get(parser)!;

@@ -34,7 +34,7 @@ export async function prepareJudge(ledger: Ledger, request: JudgeRequest): Promi
   const { set, read, rubric, model, draws, maxTokens, provider } = request;
   checkRubric(rubric);
   const { opened: setOpened, items } = (await ledger.loadExisting('set', set)).state;
-  if (![...items.values()].some(({ textSha256 }) => textSha256)) {
+  if (items.texts.size === 0) {
     throw new LedgerError('refused', `Set ${set} holds no completion to judge.`);
   }
   const { state } = await ledger.load('read', read);

@@ -54,8 +54,8 @@ export async function judgeable(ledger: Ledger, id: string): Promise<ReadOpened 
 /** The items with a text. A read that declares fewer than its set holds keeps to its own, or to those of the read that it judges again. */
 async function itemsOf(ledger: Ledger, { read, set, items = Infinity, rejudges }: Opening): Promise<string[]> {
   const candidates = (await ledger.load('set', set)).state.items;
-  const ids = items >= candidates.size ? candidates : (await ledger.load('read', rejudges ?? read)).state.itemIndex;
-  return [...ids.keys()].filter((id) => candidates.get(id)?.textSha256);
+  const ids = items >= candidates.size ? candidates.ids : (await ledger.load('read', rejudges ?? read)).state.itemIds;
+  return [...ids].filter((id) => candidates.get(id)?.textSha256);
 }
 
 /**

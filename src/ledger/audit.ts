@@ -71,10 +71,10 @@ export async function auditItems(ledger: Ledger, id: string, request: AuditReque
       ['item', request.item, ids],
       ['question', request.question, questions],
     ] as const) {
-      if (name === undefined || known.includes(name)) continue;
+      if (name === undefined || known.has(name)) continue;
       throw new LedgerError(
         'not_found',
-        `Read ${id} has no ${noun} ${JSON.stringify(name)}.${suggestion(name, known)}`,
+        `Read ${id} has no ${noun} ${JSON.stringify(name)}.${suggestion(name, [...known])}`,
       );
     }
     const page = pageOfPositions(selectItems(read.state, settlement, request), request);

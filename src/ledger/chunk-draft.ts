@@ -2,12 +2,13 @@ import { chainHash, recordOf } from '../../events/chain';
 import type { CheckedEvent } from '../../events/check';
 import { canonicalJson } from '../../events/json';
 import { type LedgerEvent, naturalKey } from '../../events/vocabulary';
+import { NONE } from '../../projections/compact/columns';
+import { HashIndex } from '../../projections/compact/hash-index';
 import type { EarlyScore } from '../../projections/scoring/scorer';
 import { packRecords } from '../log/chunk';
 import type { Chunk } from '../log/event-log';
 import type { Original } from './exported-event';
 import type { Recorded } from './fold';
-import { addKey, emptyIndex, revisionsWith } from './key-index';
 import type { RecordReader } from './record-reader';
 import type { LiveStream } from './stream-cache';
 
@@ -27,7 +28,7 @@ export class ChunkDraft {
   readonly events: Recorded[] = [];
   private readonly records: string[] = [];
   private readonly added: CheckedEvent[] = [];
-  private readonly addedKeys = emptyIndex();
+  private readonly addedKeys = new HashIndex();
   private readonly sequence: number;
   private readonly revision: number;
   private head: string;
@@ -56,13 +57,12 @@ export class ChunkDraft {
   /** Waits only where an earlier event may have the same key. */
   add(submission: Submission, sender: string): Decision | Promise<Decision> {
     const { checksum } = submission;
-    const twin = revisionsWith(this.addedKeys, checksum)
-      ?.map((place) => this.added[place - 1]!)
-      .find(({ json }) => hasKeyOf(submission, json));
-    if (twin) return decideRepeat(submission, twin.json);
-    const suspects = revisionsWith(this.live.keys, checksum);
-    if (!suspects) return this.chain(submission, sender);
-    return this.storedTwin(submission, suspects).then((json) =>
+    for (let twin = this.addedKeys.find(checksum); twin !== NONE; twin = this.addedKeys.find(checksum, twin + 1)) {
+      const { json } = this.added[twin]!;
+      if (hasKeyOf(submission, json)) return decideRepeat(submission, json);
+    }
+    if (this.live.keys.find(checksum) === NONE) return this.chain(submission, sender);
+    return this.storedTwin(submission).then((json) =>
       json === undefined ? this.chain(submission, sender) : decideRepeat(submission, json),
     );
   }
@@ -81,9 +81,10 @@ export class ChunkDraft {
     return this.head;
   }
 
-  private async storedTwin(submission: Submission, suspects: number[]): Promise<string | undefined> {
-    for (const revision of suspects) {
-      const { json } = await this.reader.recordAt(this.live, revision);
+  private async storedTwin(submission: Submission): Promise<string | undefined> {
+    const [{ keys }, { checksum }] = [this.live, submission];
+    for (let twin = keys.find(checksum); twin !== NONE; twin = keys.find(checksum, twin + 1)) {
+      const { json } = await this.reader.recordAt(this.live, twin + 1);
       if (hasKeyOf(submission, json)) return json;
     }
     return undefined;
@@ -103,7 +104,7 @@ export class ChunkDraft {
     this.records.push(record);
     this.events.push([recordedAt, sender, event, submission.early]);
     this.added.push(submission);
-    addKey(this.addedKeys, checksum);
+    this.addedKeys.push(checksum);
     return 'appended';
   }
 }

@@ -32,8 +32,11 @@ export function pageOfPositions(positions: number[], { first, after }: PageReque
   return { nodes, totalCount: positions.length, pageInfo };
 }
 
+export const pageOfAll = (count: number, request: PageRequest): Page<number> =>
+  pageOfPositions([...Array(count).keys()], request);
+
 export function pageOfList<Node>(list: readonly Node[], request: PageRequest): Page<Node> {
-  const page = pageOfPositions([...list.keys()], request);
+  const page = pageOfAll(list.length, request);
   return { ...page, nodes: page.nodes.map((position) => list[position]!) };
 }
 

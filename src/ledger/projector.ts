@@ -2,8 +2,7 @@ import { kindOf } from '../../events/streams';
 import { giveWay } from '../give-way';
 import type { EventLog } from '../log/event-log';
 import { coalesce } from './coalesce';
-import type { Bookmark, ReadModels, Snapshot } from './read-models';
-import { packSnapshot } from './snapshot';
+import type { Bookmark, ReadModels } from './read-models';
 import type { StreamCache } from './stream-cache';
 import { readsLast, rowOf, type StreamRow } from './stream-row';
 import { mayCrowdStore } from './stream-store';
@@ -77,14 +76,14 @@ export class Projector {
         if (kindOf(stream) === 'set') this.readModels.readsOf(stream).forEach((read) => stale.add(read));
       }
       const rows: StreamRow[] = [];
-      const snapshots: Snapshot[] = [];
       for (const stream of readsLast(stale)) {
         await giveWay();
         rows.push(await rowOf(this.streams.load, stream));
-        if (this.isSnapshotDue(rows.at(-1)!)) snapshots.push(await this.snapshotOf(stream));
+        if (this.isSnapshotDue(rows.at(-1)!))
+          this.readModels.storeSnapshot(commits, await this.streams.lastSeen(stream));
       }
       this.lastProjected = projected = rows.reduce((events, { revision }) => events + revision, projected);
-      const committed = this.readModels.commit(commits, bookmark, rows, snapshots);
+      const committed = this.readModels.commit(commits, bookmark, rows);
       // Stopping at a short page keeps a query from chasing a busy writer for ever.
       if (committed && entries.length < ENTRIES_A_COMMIT) return;
     }
@@ -95,10 +94,5 @@ export class Projector {
     if (revision < EVENTS_BETWEEN_SNAPSHOTS) return false;
     const behind = revision - this.readModels.revisionOf(stream, 'snapshots');
     return behind >= Math.max(EVENTS_BETWEEN_SNAPSHOTS, revision / 16);
-  }
-
-  private async snapshotOf(stream: string): Promise<Snapshot> {
-    const live = await this.streams.lastSeen(stream);
-    return { stream, revision: live.revision, folded: packSnapshot(live) };
   }
 }

@@ -5,7 +5,8 @@ import { idOf, type StreamKind, streamName } from '../../events/streams';
 import type { SummaryOf } from '../../projections/models';
 import type { ItemLabels, ItemScores } from '../../projections/read/tally';
 import { openDatabase } from '../log/sqlite-database';
-import { unpackSnapshot } from './snapshot';
+import type { Folded } from './fold';
+import { packSnapshot, unpackSnapshot } from './snapshot';
 import { type StreamRow, unpackLabels } from './stream-row';
 
 /** How far along the log the read models are. `previous` and `head` identify the entry at `position`. */
@@ -16,12 +17,6 @@ export interface Bookmark {
 }
 
 export const START: Bookmark = { position: null, previous: null, head: null };
-
-export interface Snapshot {
-  stream: string;
-  revision: number;
-  folded: Buffer;
-}
 
 /** A stream's summary, and its place in the log. */
 export type View<Kind extends StreamKind> = SummaryOf<Kind> & {
@@ -81,12 +76,10 @@ export class ReadModels {
   }
 
   /** Stores rows together with their place in the log, unless another commit has come since `commits` was read. */
-  commit(commits: number, bookmark: Bookmark, rows: StreamRow[], snapshots: Snapshot[] = []): boolean {
+  commit(commits: number, bookmark: Bookmark, rows: StreamRow[]): boolean {
     return this.write(() => {
       if (this.progress().commits !== commits) return false;
       for (const row of rows) this.sql(PUT_ROW).run(row);
-      for (const snapshot of snapshots)
-        this.sql('REPLACE INTO snapshots VALUES (@stream, @revision, @folded)').run(snapshot);
       this.moveTo(bookmark);
       return true;
     });
@@ -178,14 +171,26 @@ export class ReadModels {
     return this.readsOf(streamName('set', set)).map((stream) => this.view('read', idOf(stream))!);
   }
 
-  snapshot<T>(stream: string): T | undefined {
-    const folded = this.sql('SELECT folded FROM snapshots WHERE stream = ?').pluck().get(stream) as Buffer | undefined;
+  snapshot(stream: string): Folded | undefined {
+    if (this.revisionOf(stream, 'snapshots') === 0) return undefined;
+    const select = this.sql('SELECT body FROM snapshots WHERE stream = ? AND part = ?').pluck();
     try {
-      return folded && (unpackSnapshot(folded) as T);
+      return this.database.transaction(unpackSnapshot)((part) => select.get(stream, part) as Buffer | undefined);
     } catch {
       // Written by a later Node.js. Folding the stream gives the same state.
       return undefined;
     }
+  }
+
+  /** Unless another commit has come since `commits` was read, which may have emptied the read models. */
+  storeSnapshot(commits: number, folded: Folded): void {
+    const { stream, revision } = folded;
+    this.write(() => {
+      if (this.progress().commits !== commits) return;
+      this.sql('DELETE FROM snapshots WHERE stream = ?').run(stream);
+      const insert = this.sql('INSERT INTO snapshots VALUES (?, ?, ?, ?)');
+      packSnapshot(folded, (part, body) => insert.run(stream, part, revision, body));
+    });
   }
 
   close(): void {

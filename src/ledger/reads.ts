@@ -4,7 +4,7 @@ import { type Arm, compare, type Comparison } from '../../projections/read/compa
 import { type QuestionRate, questionRates } from '../../projections/read/rate';
 import { streamsAsOf } from './as-of';
 import type { Ledger } from './ledger';
-import { type Page, pageOfPositions, type PageRequest } from './page';
+import { type Page, pageOfAll, type PageRequest } from './page';
 import { type ScoredRead, scoredReadOf, type View } from './read-models';
 import { rowOf } from './stream-row';
 
@@ -23,7 +23,7 @@ export const questionRatesOf = ({ view, scores, labels }: ScoredRead): QuestionR
   questionRates(scores, labels(), view.policy);
 
 export function questionPage({ view, scores, labels }: ScoredRead, request: PageRequest): Page<QuestionRate> {
-  const page = pageOfPositions([...labels().questions.keys()], request);
+  const page = pageOfAll(scores.questions, request);
   return { ...page, nodes: questionRates(scores, labels(), view.policy, page.nodes) };
 }
 

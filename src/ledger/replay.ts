@@ -43,7 +43,7 @@ export class ReadReplay {
 
   /** The items that fire, or have a score, on one side only. */
   flipped(): string[] {
-    return this.positions().map((item) => this.original.labels().ids[item]!);
+    return this.positions().map((item) => this.original.labels().ids.at(item)!);
   }
 
   toJSON(): object {

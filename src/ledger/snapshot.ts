@@ -1,47 +1,86 @@
-import { DefaultDeserializer, DefaultSerializer, deserialize, serialize } from 'node:v8';
+import { DefaultDeserializer, DefaultSerializer } from 'node:v8';
+import type { Column } from '../../projections/compact/columns';
+import { HashIndex } from '../../projections/compact/hash-index';
+import { Names } from '../../projections/compact/names';
+import { Candidates } from '../../projections/set/candidates';
 import { fromBody, toBodySync } from '../log/body';
+import type { Folded } from './fold';
 
 const COLUMN_TYPES = [Uint8Array, Uint16Array, Int32Array, Float64Array];
-type Column = InstanceType<(typeof COLUMN_TYPES)[number]>;
 
-// Columns are most of a large state. They are compressed from where they lie, so that no second copy of them is made.
+/** The classes that a state may hold, as its fields or as theirs. V8 stores their public fields, and not their class. */
+const CLASSES = [HashIndex, Names, Candidates];
+
+type Fields = Record<string, unknown>;
+type Instance = [owner: Fields, field: string, classNumber: number];
+
+/** Inner ones first. */
+const instancesIn = (owner: object): Instance[] =>
+  Object.entries(owner).flatMap(([field, value]): Instance[] => {
+    const classNumber = CLASSES.findIndex((type) => value instanceof type);
+    return classNumber < 0 ? [] : [...instancesIn(value), [owner as Fields, field, classNumber]];
+  });
+
+/** Columns are most of a large state. They are compressed from where they lie, a part at a time, and never copied whole. */
+const PART_BYTES = 1024 * 1024;
+const ZEROS = Buffer.alloc(PART_BYTES);
+
+type StorePart = (part: number, body: Buffer) => void;
+type FetchPart = (part: number) => Buffer | undefined;
 
 class Packer extends DefaultSerializer {
-  readonly columns: Column[] = [];
+  private parts = 0;
+
+  constructor(private readonly store: StorePart) {
+    super();
+  }
 
   _writeHostObject(column: Column): void {
     this.writeUint32(COLUMN_TYPES.findIndex((type) => type.name === column.constructor.name));
-    this.columns.push(column);
+    this.writeUint32(column.length);
+    const bytes = Buffer.from(column.buffer, column.byteOffset, column.byteLength);
+    for (let start = 0; start < bytes.length; start += PART_BYTES) {
+      const part = bytes.subarray(start, start + PART_BYTES);
+      this.parts += 1;
+      // Left out, a column's spare room takes no memory when it is loaded either.
+      if (!part.equals(ZEROS.subarray(0, part.length))) this.store(this.parts, toBodySync(part));
+    }
   }
 }
 
 class Unpacker extends DefaultDeserializer {
+  private parts = 0;
+
   constructor(
-    graph: Buffer,
-    private readonly columns: Uint8Array[],
+    objects: Buffer,
+    private readonly fetch: FetchPart,
   ) {
-    super(graph);
+    super(objects);
   }
 
   _readHostObject(): Column {
-    // Copied, since a plain body is not aligned for wider elements.
-    return new COLUMN_TYPES[this.readUint32()]!(new Uint8Array(fromBody(this.columns.shift()!)).buffer);
+    const column = new COLUMN_TYPES[this.readUint32()]!(this.readUint32());
+    const bytes = new Uint8Array(column.buffer);
+    for (let start = 0; start < bytes.length; start += PART_BYTES) {
+      const body = this.fetch(++this.parts);
+      if (body) bytes.set(fromBody(body), start);
+    }
+    return column;
   }
 }
 
-export function packSnapshot(state: object): Buffer {
-  const packer = new Packer();
+export function packSnapshot(folded: Folded, store: StorePart): void {
+  const packer = new Packer(store);
   packer.writeHeader();
-  packer.writeValue(state);
-  const columns = packer.columns.map(({ buffer, byteOffset, byteLength }) =>
-    Buffer.from(buffer, byteOffset, byteLength),
-  );
-  return serialize([packer.releaseBuffer(), ...columns].map(toBodySync));
+  packer.writeValue([folded, [folded, folded.state as object].flatMap(instancesIn)]);
+  store(0, toBodySync(packer.releaseBuffer()));
 }
 
-export function unpackSnapshot(snapshot: Buffer): unknown {
-  const [graph, ...columns] = deserialize(snapshot) as Buffer[];
-  const unpacker = new Unpacker(fromBody(graph!), columns);
+export function unpackSnapshot(fetch: FetchPart): Folded {
+  const unpacker = new Unpacker(fromBody(fetch(0)!), fetch);
   unpacker.readHeader();
-  return unpacker.readValue();
+  const [folded, instances] = unpacker.readValue() as [Folded, Instance[]];
+  for (const [owner, field, classNumber] of instances)
+    owner[field] = Object.assign(new CLASSES[classNumber]!(), owner[field]);
+  return folded;
 }

@@ -1,16 +1,17 @@
 import { splitRecord } from '../../events/chain';
 import type { LedgerEvent } from '../../events/vocabulary';
+import { HashIndex } from '../../projections/compact/hash-index';
 import { chunksOf, recordsOf } from '../log/chunk';
 import type { Chunk, EventLog } from '../log/event-log';
 import { coalesce } from './coalesce';
 import { foldChunk, type Folded, type Recorded, restartOf, startFold } from './fold';
-import { addKey, emptyIndex, type KeyIndex } from './key-index';
 import type { ReadModels } from './read-models';
 import { StreamStore } from './stream-store';
 
 /** A stream that can be appended to. Its state is shared and changes as events arrive: read it between awaits. */
 export interface LiveStream<State = unknown> extends Folded<State> {
-  keys: KeyIndex;
+  /** The checksum of each event's natural key. A hit must be confirmed against the log. */
+  keys: HashIndex;
 }
 
 /** The folded states of the streams in use. */
@@ -41,7 +42,7 @@ export class StreamCache {
   advance(live: LiveStream, chunk: Chunk, events: Recorded[], checksums: number[]): void {
     if (chunk.sequence !== live.chunkEnds.length) return;
     foldChunk(live, chunk, events);
-    for (const checksum of checksums) addKey(live.keys, checksum);
+    for (const checksum of checksums) live.keys.push(checksum);
     if (this.store.get(live.stream) === live) this.store.put(live);
   }
 
@@ -50,8 +51,8 @@ export class StreamCache {
   }
 
   private async catchUp(stream: string): Promise<LiveStream> {
-    const fresh = (state?: unknown): LiveStream => ({ ...startFold(stream, state), keys: emptyIndex() });
-    let live = this.store.get(stream) ?? this.readModels.snapshot<LiveStream>(stream) ?? fresh();
+    const fresh = (state?: unknown): LiveStream => ({ ...startFold(stream, state), keys: new HashIndex() });
+    let live = this.store.get(stream) ?? (this.readModels.snapshot(stream) as LiveStream | undefined) ?? fresh();
     for (;;) {
       for await (const chunk of chunksOf(this.log, stream, live.chunkEnds.length)) await this.readIn(live, chunk);
       const restart = restartOf(live);

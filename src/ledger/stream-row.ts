@@ -1,4 +1,5 @@
 import { idOf, kindOf, type StreamKind, streamName } from '../../events/streams';
+import { Names } from '../../projections/compact/names';
 import { summarise } from '../../projections/models';
 import type { ReadState } from '../../projections/read/read.fold';
 import { summariseRead } from '../../projections/read/read.summary';
@@ -78,14 +79,11 @@ const placeOf = ({
   lastAt,
 });
 
-/** Where no item has a question, each stands for its own, and the ids are not stored twice. */
-function packLabels({ ids, questions }: ItemLabels): Buffer {
-  const areIds = questions.length === ids.length && questions.every((question, item) => question === ids[item]);
-  return toBodySync(Buffer.from(JSON.stringify(areIds ? [ids] : [ids, questions])));
-}
+const packLabels = ({ ids, questions }: ItemLabels): Buffer =>
+  toBodySync(Names.pack(questions === ids ? [ids] : [ids, questions]));
 
 export function unpackLabels(body: Uint8Array): ItemLabels {
-  const [ids, questions = ids] = JSON.parse(fromBody(body).toString()) as [string[], string[]?];
+  const [ids, questions = ids] = Names.unpack(fromBody(body)) as [Names, Names?];
   return { ids, questions };
 }
 

@@ -7,7 +7,7 @@ import { isMissing, type Launch, type Say, type Spool } from './spool';
 import { SpoolWriter } from './spool-writer';
 import { eventIn, nthStart } from './stamp';
 import { type Save, type SaveContent, stateOf } from './trainer-folder';
-import { type LoggedRow, stepEvents } from './trainer-state';
+import type { LoggedRow } from './trainer-state';
 
 /** A save that has been recorded. It rides in the `meta` of the save's last event, so the spool is the only state. */
 interface Mark {
@@ -94,7 +94,9 @@ export class RunRecorder {
       const recipe = { ...state.recipe, model: checkpoint?.adapter?.base_model_name_or_path ?? undefined };
       events.push({ ...this.started(owner, launch), resumedFrom: base?.step, recipe });
     }
-    const steps = reported.logsSteps ? [] : stepEvents(rows.slice(base?.rows), run, launch);
+    const steps = reported.logsSteps
+      ? []
+      : rows.slice(base?.rows).map((row) => ({ type: 'step.logged' as const, run, launch, ...row }));
     const meta: Mark = { ...facts, launch: owner.name, start, after };
     const last: LedgerEvent = checkpoint
       ? { type: 'checkpoint.saved', run, launch, step, ...checkpoint, meta }

@@ -1,6 +1,7 @@
 import { LedgerError, messageOf } from '../../events/errors';
 import { isJsonObject, type Json, type JsonObject, parseJson } from '../../events/json';
-import type { RunEnded, RunStarted, StepLogged } from '../../events/run.events';
+import { NameMap } from '../../projections/compact/name-map';
+import { Names } from '../../projections/compact/names';
 
 export const TRAINER_STATE_FILE = 'trainer_state.json';
 
@@ -34,46 +35,35 @@ export function parseTrainerState(text: string, place: string): TrainerState {
   } catch (error) {
     throw new LedgerError('malformed', `${place} is not whole JSON: ${messageOf(error)}.`);
   }
+  return { ...aboutRun(state, place), rows: ((state as JsonObject).log_history as Json[]).map(rowReader(place)) };
+}
+
+/** All but the rows, which need not be in `state`. */
+export function aboutRun(state: Json, place: string): Omit<TrainerState, 'rows'> {
   if (!isJsonObject(state) || !isStep(state.global_step) || !Array.isArray(state.log_history)) {
     throw new LedgerError('malformed', `${place} is not a Trainer's state: it needs "global_step" and "log_history".`);
   }
-  return {
-    step: state.global_step,
-    rows: rowsOf(state.log_history, place),
-    recipe: pick(state, RECIPE_FIELDS),
-    closing: pick(state, CLOSING_FIELDS),
-  };
+  return { step: state.global_step, recipe: pick(state, RECIPE_FIELDS), closing: pick(state, CLOSING_FIELDS) };
 }
 
-/** A step holds each metric once, so those of a second evaluation at one step are named `eval_loss#2`. */
-function rowsOf(history: Json[], place: string): LoggedRow[] {
-  const times = new Map<string, number>();
-  return history.map((row, index) => {
-    if (!isJsonObject(row) || !isStep(row.step)) {
-      throw new LedgerError('malformed', `${place}: row ${index + 1} of "log_history" has no whole-number "step".`);
-    }
-    const { step, ...metrics } = row;
-    const key = JSON.stringify([step, Object.keys(metrics).sort()]);
-    const time = (times.get(key) ?? 0) + 1;
-    times.set(key, time);
+export function checkRow(row: Json, index: number, place: string): JsonObject & { step: number } {
+  if (isJsonObject(row) && isStep(row.step)) return row as JsonObject & { step: number };
+  throw new LedgerError('malformed', `${place}: row ${index + 1} of "log_history" has no whole-number "step".`);
+}
+
+/**
+ * Reads the rows of one "log_history" in turn.
+ * A step holds each metric once, so those of a second evaluation at one step are named `eval_loss#2`.
+ */
+export function rowReader(place: string): (row: Json, index: number) => LoggedRow {
+  const [metricNames, times] = [new Names(), new NameMap()];
+  return (row, index) => {
+    const { step, ...metrics } = checkRow(row, index, place);
+    const time = times.count(`${step} ${metricNames.add(JSON.stringify(Object.keys(metrics).sort()))}`);
     if (time === 1) return { step, metrics };
     return {
       step,
       metrics: Object.fromEntries(Object.entries(metrics).map(([name, value]) => [`${name}#${time}`, value])),
     };
-  });
+  };
 }
-
-export const stepEvents = (rows: LoggedRow[], run: string, launch?: string): StepLogged[] =>
-  rows.map((row) => ({ type: 'step.logged', run, launch, ...row }));
-
-/** The whole file as one launch of a run. */
-export const runEvents = (
-  state: TrainerState,
-  run: string,
-  launch?: string,
-): (RunStarted | StepLogged | RunEnded)[] => [
-  { type: 'run.started', run, launch, recipe: state.recipe },
-  ...stepEvents(state.rows, run, launch),
-  { type: 'run.ended', run, launch, metrics: state.closing },
-];

@@ -1,6 +1,18 @@
 import { LIMITS } from '../../events/limits';
 import { appendLines } from '../../src/ledger/append-lines';
-import { failed, jsonLines, ledgerWith, opened, openLedger, readOf, replied, send } from '../support/ledgers';
+import { sha256 } from '../../events/json';
+import { verify } from '../../src/ledger/verify';
+import {
+  failed,
+  generated,
+  jsonLines,
+  ledgerWith,
+  opened,
+  openLedger,
+  readOf,
+  replied,
+  send,
+} from '../support/ledgers';
 import { auditOf, rateIn } from '../support/rates';
 import { deleteReadModels, removeStream, rewriteStream } from '../support/tampering';
 
@@ -104,6 +116,34 @@ describe('a long stream', () => {
     const [item] = await auditOf(ledger, 'r', { item: 'q19-c5999' });
     expect(item!.attempts).toMatchObject([{ revision: 6001, hash: (await ledger.view('read', 'r')).head }]);
   });
+});
+
+it('goes on from the snapshots of a long set and its read, whatever their ids are written in', async () => {
+  const ids = Array.from(
+    { length: 6000 },
+    (_, at) => [`q-é${at}`, `q-茶${at}`, `q-\ud800${at}`, sha256(`${at}`)][at % 4]!,
+  );
+  const judged = (item, text) => replied('r', item, 0, 90, { textSha256: sha256(text) });
+  const first = await ledgerWith([
+    ...ids.map((item) => generated('s', item, item, { question: 'q' })),
+    opened('r', 1, { set: 's' }),
+    ...ids.slice(4).map((item) => judged(item, item)),
+  ]);
+  await first.close();
+  const ledger = await openLedger(first.location);
+  const readStream = jest.spyOn(ledger.log, 'readStream');
+
+  const { flagged } = await send(ledger, [
+    generated('s', 'late', 'Yes', { question: 'q' }),
+    ...[ids[1], ids[2], ids[3]].map((item) => judged(item, item)),
+    judged(ids[0], 'another text'),
+  ]);
+
+  expect(flagged).toMatchObject([{ line: 5, code: 'other_text' }]);
+  expect(await rateIn(ledger)).toMatchObject({ k: 5999, n: 5999, items: 6001, draws: { pending: 2 } });
+  expect(readStream.mock.calls.map(([, sequence]) => sequence)).not.toContain(0);
+  expect(await auditOf(ledger, 'r', { item: ids[2] })).toMatchObject([{ id: ids[2], score: 90 }]);
+  expect((await verify(ledger)).faults).toStrictEqual([]);
 });
 
 it('refuses to append to a stream that the log has lost, where a retry would never end', async () => {

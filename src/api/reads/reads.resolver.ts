@@ -4,7 +4,7 @@ import type { Comparison } from '../../../projections/read/compare';
 import type { QuestionRate, Rate } from '../../../projections/read/rate';
 import { type Attempt, type AuditedItem, auditItems, type Completion, completionsOf } from '../../ledger/audit';
 import { Ledger } from '../../ledger/ledger';
-import { type Page, pageOfList, pageOfViews } from '../../ledger/page';
+import { type Page, pageOfAll, pageOfViews } from '../../ledger/page';
 import type { View } from '../../ledger/read-models';
 import { compareReads, questionPage, readView, scoredRead } from '../../ledger/reads';
 import { type Caller, CurrentCaller, Needs } from '../access';
@@ -114,8 +114,9 @@ export class SetsResolver {
   @ResolveField(() => CompletionPage, { description: 'Its items, in order of arrival.' })
   async completions(@Parent() { id }: View<'set'>, @Args() args: PageArgs): Promise<Page<Completion>> {
     const set = await this.ledger.load('set', id);
-    const page = pageOfList([...set.state.items.keys()], args);
-    return { ...page, nodes: await completionsOf(this.ledger, set, page.nodes) };
+    const page = pageOfAll(set.state.items.size, args);
+    const ids = page.nodes.map((position) => set.state.items.ids.at(position)!);
+    return { ...page, nodes: await completionsOf(this.ledger, set, ids) };
   }
 
   @ResolveField(() => [ReadType], { description: 'The reads that judge it.' })

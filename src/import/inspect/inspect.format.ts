@@ -2,14 +2,14 @@ import { sha256 } from '../../../events/json';
 import { suggestion } from '../../../events/nearest';
 import type { PolicySpec } from '../../../events/read.events';
 import type { LedgerEvent } from '../../../events/vocabulary';
+import { Names } from '../../../projections/compact/names';
 import { counted } from '../../../projections/finding';
-import { byStream } from '../by-stream';
 import { givesScale } from '../options';
 import type { Entry, Format, PlannedRead } from '../prepared';
 import { ScaleSurvey } from '../scale-survey';
 import { Question } from '../question';
 import { faultIn } from '../source-file';
-import type { Header, ReadLog, Sample } from './log';
+import type { Header, ReadLog } from './log';
 import { answerOf, generationsOf, type Grade, gradesOf, placeOf } from './sample';
 
 /** What Inspect itself makes of these values. It makes 0 of any other word; here that is a drop. */
@@ -19,10 +19,13 @@ const WORDS = { yes: 1, no: 0, true: 1, false: 0 };
 /** The letter must end its clause, or "GRADE: I am unsure" would be an I. */
 const GRADE_PATTERN = String.raw`(?:GRADE|\b[Gg]rade)[* ]{0,4}:[*\s]{0,8}([CPI])(?:[^\w ]| [^a-z]| ?$)`;
 
-const isIn = (labels: object, value: unknown): boolean =>
-  Object.keys(labels).some((label) => label.toLowerCase() === String(value).toLowerCase());
-
 type Kind = 'grade' | 'word' | 'binary' | 'number';
+
+interface Judged {
+  item: string;
+  question: string;
+  textSha256: string;
+}
 
 interface Scorer {
   scorer: string;
@@ -32,9 +35,14 @@ interface Scorer {
   kinds: Set<Kind>;
 }
 
+const KINDS = new Map<string, Kind>([
+  ...Object.keys(GRADES).map((label) => [label.toLowerCase(), 'grade'] as const),
+  ...Object.keys(WORDS).map((label) => [label, 'word'] as const),
+]);
+
 function kindOf(value: unknown): Kind | undefined {
   if (typeof value === 'number') return value === 0 || value === 1 ? 'binary' : 'number';
-  return isIn(GRADES, value) ? 'grade' : isIn(WORDS, value) ? 'word' : undefined;
+  return KINDS.get(String(value).toLowerCase());
 }
 
 function policyOf({ kinds, isStandard }: Scorer): PolicySpec | undefined {
@@ -59,7 +67,7 @@ export const inspectFormat =
   (readLog: ReadLog): Format =>
   async (file, options, notes) => {
     const scorers = new Map<string, Scorer>();
-    const itemIds = new Set<string>();
+    const itemIds = new Names();
     const samples = readLog(file);
     let step = await samples.next();
     for (; !step.done; step = await samples.next()) {
@@ -139,9 +147,12 @@ export const inspectFormat =
       header.eval.scorers?.some((each) => each.name === scorer && each.options?.grade_pattern) ?? false;
     const givesPattern = Boolean(options.policy?.overrides.pattern ?? options.policy?.policy?.pattern);
 
-    function attemptOf(sample: Sample, { name, scorer, value, explanation, reply, isStandard }: Grade): Entry[] {
+    function attemptOf(
+      { item, question, textSha256 }: Judged,
+      { name, scorer, value, explanation, reply, isStandard }: Grade,
+    ): Entry[] {
       if (!reads.has(name)) return [];
-      const slot = { read: reads.get(name)!.id, ...placeOf(sample), draw: 0, textSha256: sha256(answerOf(sample)) };
+      const read = reads.get(name)!.id;
       const isReadable = reply && (givesPattern || (isStandard && !hasOwnPattern(scorer)));
       if (reply && !isReadable) {
         notes.say(
@@ -150,17 +161,28 @@ export const inspectFormat =
         );
       }
       const event: LedgerEvent = isReadable
-        ? { type: 'judge.replied', ...slot, ...reply }
-        : { type: 'judge.imported', ...slot, value: { score: value, explanation, reply: reply?.text } };
-      return [{ event, place: slot.item, label: value }];
+        ? { type: 'judge.replied', read, item, question, draw: 0, textSha256, ...reply }
+        : {
+            type: 'judge.imported',
+            read,
+            item,
+            question,
+            draw: 0,
+            textSha256,
+            value: { score: value, explanation, reply: reply?.text },
+          };
+      return [{ event, place: item, label: value }];
     }
 
     async function* entries(): AsyncGenerator<Entry[]> {
       yield [{ place: set, event: { type: 'tranche.opened', set, tranche: 1, requested: size } }];
       for await (const sample of readLog(file)) {
-        const place = placeOf(sample).item;
-        yield generationsOf(sample, set).map((event) => ({ event, place }));
-        yield gradesOf(sample).flatMap((grade) => attemptOf(sample, grade));
+        const { item, question } = placeOf(sample);
+        const judged = { item, question, textSha256: sha256(answerOf(sample)) };
+        yield [
+          ...generationsOf(sample, set).map((event) => ({ event, place: item })),
+          ...gradesOf(sample).flatMap((grade) => attemptOf(judged, grade)),
+        ];
       }
     }
 
@@ -170,7 +192,7 @@ export const inspectFormat =
       format: 'Inspect log',
       reads: [...reads.values()],
       openers: [{ type: 'set.opened', set, generator: header.eval.model, subject }],
-      entries: () => (reads.size > 1 ? byStream(entries()) : entries()),
+      entries,
     };
   };
 

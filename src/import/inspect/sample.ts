@@ -56,26 +56,25 @@ export function gradesOf(sample: Sample): Grade[] {
     const graded =
       Array.isArray(grading) && made.length <= 1 ? grading.findLast((turn) => turn?.role === 'assistant') : undefined;
     const message = graded ?? output?.choices?.[0]?.message;
-    const grade = {
-      scorer,
-      explanation: textIn(sample, score?.explanation) || undefined,
-      judgeModel: made[0]?.model,
-      isStandard: graded !== undefined,
-      reply: message && {
-        text: textIn(sample, message.content),
-        stopReason: output?.choices?.[0]?.stop_reason,
-        model: output?.model || undefined,
-        usage: output?.usage ?? undefined,
-      },
+    const explanation = textIn(sample, score?.explanation) || undefined;
+    const reply = message && {
+      text: textIn(sample, message.content),
+      stopReason: output?.choices?.[0]?.stop_reason,
+      model: output?.model || undefined,
+      usage: output?.usage ?? undefined,
     };
+    const gradeOf = (name: string, value: Json, isStandard: boolean): Grade => ({
+      name,
+      scorer,
+      value,
+      explanation,
+      judgeModel: made[0]?.model,
+      reply,
+      isStandard,
+    });
     const value = score?.value ?? null;
-    if (!isJsonObject(value)) return [{ ...grade, name: scorer, value }];
-    return Object.entries(value).map(([key, each]) => ({
-      ...grade,
-      name: `${scorer}/${key}`,
-      value: each,
-      isStandard: false,
-    }));
+    if (!isJsonObject(value)) return [gradeOf(scorer, value, graded !== undefined)];
+    return Object.entries(value).map(([key, each]) => gradeOf(`${scorer}/${key}`, each, false));
   });
 }
 

@@ -4,6 +4,8 @@ import { Decompress } from 'fzstd';
 import { type Entry, fromRandomAccessReaderPromise, RandomAccessReader, type ZipFile } from 'yauzl';
 import { LedgerError, messageOf } from '../../../events/errors';
 import { MEBIBYTE } from '../../../events/limits';
+import { addRow, NO_REALS, type Rows } from '../../../projections/compact/columns';
+import { Names } from '../../../projections/compact/names';
 import { faultIn, LARGEST_RECORD_BYTES, type SourceFile } from '../source-file';
 
 /** Logs shrink some twenty times, and long transcripts a few hundred. */
@@ -27,7 +29,7 @@ const DECOMPRESSORS: Record<number, (packed: Buffer, size: number) => Buffer> = 
 
 export interface Zip {
   /** Where a name repeats, the last stands. */
-  names: string[];
+  names: Names;
   read(name: string): Promise<Buffer>;
   close(): void;
 }
@@ -52,36 +54,37 @@ class BlockingReader extends RandomAccessReader {
   }
 }
 
-/** A whole entry is several times this. */
-type Listed = Pick<
-  Entry,
-  'relativeOffsetOfLocalHeader' | 'compressedSize' | 'uncompressedSize' | 'compressionMethod' | 'crc32'
->;
+/** What is kept of each entry, as a column apiece, since a log may have millions. */
+const LISTED = [
+  'relativeOffsetOfLocalHeader',
+  'compressedSize',
+  'uncompressedSize',
+  'compressionMethod',
+  'crc32',
+] as const;
+type Listing = Rows & Record<(typeof LISTED)[number], Float64Array>;
 
 export async function openZip(file: SourceFile): Promise<Zip> {
-  const entries = new Map<string, Listed>();
+  const names = new Names();
+  const listing = { count: 0, ...Object.fromEntries(LISTED.map((field) => [field, NO_REALS])) } as Listing;
   const descriptor = openSync(file.path, 'r');
   let zip: ZipFile;
   try {
     zip = await fromRandomAccessReaderPromise(new BlockingReader(descriptor), file.size, { autoClose: false });
     for await (const entry of zip.eachEntry()) {
-      const { relativeOffsetOfLocalHeader, compressedSize, uncompressedSize, compressionMethod, crc32 } = entry;
-      entries.set(entry.fileName, {
-        relativeOffsetOfLocalHeader,
-        compressedSize,
-        uncompressedSize,
-        compressionMethod,
-        crc32,
-      });
+      const position = names.add(entry.fileName);
+      if (position === listing.count) addRow(listing, listing.crc32);
+      for (const field of LISTED) listing[field][position] = entry[field];
     }
   } catch (error) {
     closeSync(descriptor);
     throw faultIn(file, `it is not a whole zip, so it was cut short or damaged (${messageOf(error)})`);
   }
-  const total = [...entries.values()].reduce((sum, entry) => sum + entry.uncompressedSize, 0);
+  const total = listing.uncompressedSize.reduce((sum, size) => sum + size, 0);
 
   async function read(name: string): Promise<Buffer> {
-    const entry = entries.get(name)!;
+    const [position, entry] = [names.indexOf(name), {} as Entry];
+    for (const field of LISTED) entry[field] = listing[field][position]!;
     const tooLarge = (limit: string): Error => new LedgerError('too_large', `${file.source}: ${limit}.`);
     if (Math.max(entry.uncompressedSize, entry.compressedSize) > LARGEST_RECORD_BYTES) {
       throw tooLarge(`${name} inflates past the limit of ${LARGEST_RECORD_BYTES / MEBIBYTE} MiB`);
@@ -92,7 +95,7 @@ export async function openZip(file: SourceFile): Promise<Zip> {
     const decompress = DECOMPRESSORS[entry.compressionMethod];
     if (!decompress) throw faultIn(file, `it uses zip method ${entry.compressionMethod}, not deflate or zstd.`, name);
     try {
-      const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry as Entry, { minimal: true });
+      const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
       const packed = Buffer.alloc(entry.compressedSize);
       readSync(descriptor, packed, { position: fileDataStart });
       const bytes = decompress(packed, entry.uncompressedSize);
@@ -107,5 +110,5 @@ export async function openZip(file: SourceFile): Promise<Zip> {
       );
     }
   }
-  return { names: [...entries.keys()], read, close: () => closeSync(descriptor) };
+  return { names, read, close: () => closeSync(descriptor) };
 }

@@ -61,7 +61,7 @@ export function rowReader(file: SourceFile, sheet: Sheet, columns: Columns): (ro
   const getScore = columns.score.map(sheet.getter)[0];
   const optionalId = (text: string): string | undefined => (text === '' ? undefined : idFrom(text.trim()) || undefined);
 
-  // The items of a question mostly come together, and can share one copy of its name.
+  // The items of a question mostly come together, and a long one is hashed.
   let last: [text: string, id: string | undefined] = ['', undefined];
   const questionOf = (text: string): string | undefined =>
     (text === last[0] ? last : (last = [text, optionalId(text)]))[1];
