@@ -28,6 +28,9 @@ function jsonOf(value: unknown): string {
   return sawIntegerKey ? canonicalJson(value) : JSON.stringify(value);
 }
 
+/** Events come in runs that share most of their ids, so the last short text of each field is kept as it was written. */
+const LONGEST_KEPT = 64;
+
 /** For objects that are valid under a schema, whose fields must be in canonical order. */
 export function objectTidier({ properties, required = [] }: Schema): (object: unknown, depth?: number) => Tidied {
   const fields = Object.entries(properties!).map(([name, schema]) => ({
@@ -36,6 +39,8 @@ export function objectTidier({ properties, required = [] }: Schema): (object: un
     later: `,"${name}":`,
     tidy: tidierOf(schema),
     keepsNull: required.includes(name),
+    lastText: '',
+    lastMember: `,"${name}":""`,
   }));
   return (object, depth = 1) => {
     if (depth === 1) sawIntegerKey = false;
@@ -45,7 +50,13 @@ export function objectTidier({ properties, required = [] }: Schema): (object: un
       const given = (object as Fields)[field.name];
       if (given === undefined || (given === null && !field.keepsNull)) continue;
       const tidied = (value[field.name] = field.tidy(given, depth + 1));
-      if (depth === 1) json += (json === '' ? field.first : field.later) + jsonOf(tidied);
+      if (depth > 1) continue;
+      if (json === '') json = field.first + jsonOf(tidied);
+      else if (typeof tidied !== 'string' || tidied.length > LONGEST_KEPT) json += field.later + jsonOf(tidied);
+      else {
+        if (tidied !== field.lastText) [field.lastText, field.lastMember] = [tidied, field.later + jsonOf(tidied)];
+        json += field.lastMember;
+      }
     }
     return { value, json: json === '' ? '{}' : `${json}}` };
   };

@@ -60,15 +60,21 @@ export async function* blocksOf(source: Bytes, longestBytes: number, blockBytes:
 export function linesIn({ firstLine, bytes }: Block): Line[] {
   if (!bytes) return [{ number: firstLine, text: '', fault: 'too_long' }];
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const isAllText = isUtf8(buffer);
+  const texts = isUtf8(buffer) ? buffer.toString().split('\n') : textsOfMixed(buffer);
   const lines: Line[] = [];
-  for (let start = 0, end, number = firstLine; start < buffer.length; start = end + 1, number++) {
-    end = buffer.indexOf(NEWLINE, start);
-    if (end < 0) end = buffer.length;
+  texts.forEach((untrimmed, index) => {
     // Trimming also drops a byte-order mark and a carriage return.
-    const text = buffer.toString('utf8', start, end).trim();
-    if (!isAllText && !isUtf8(buffer.subarray(start, end))) lines.push({ number, text: '', fault: 'not_utf8' });
+    const [number, text] = [firstLine + index, untrimmed?.trim()];
+    if (text === undefined) lines.push({ number, text: '', fault: 'not_utf8' });
     else if (text !== '') lines.push({ number, text });
-  }
+  });
   return lines;
 }
+
+/** Undefined for each line that is not UTF-8. */
+const textsOfMixed = (buffer: Buffer): (string | undefined)[] =>
+  buffer
+    .toString('latin1')
+    .split('\n')
+    .map((line) => Buffer.from(line, 'latin1'))
+    .map((line) => (isUtf8(line) ? line.toString() : undefined));

@@ -1,33 +1,31 @@
 import { availableParallelism } from 'node:os';
-import { setImmediate } from 'node:timers/promises';
+import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import { MEBIBYTE } from '../../events/limits';
 import { giveWay } from '../give-way';
 import { type Block, blocksOf, type Bytes } from '../lines';
 import { type CheckedLines, type Checking, checkLines, LINE_FORMS } from './check-lines';
-import { type Offer, type PackedLines, take, unpackLines } from './check.worker';
+import { type Answer, type Offer, type Share, takeBlock, unpackLines } from './check.worker';
 import type { Ledger } from './ledger';
 
-/** Small enough to share one request's lines out evenly, large enough to be worth sending to a thread. */
-const BLOCK_BYTES = 32 * 1024;
+/** Small enough to share one request's lines out evenly, large enough to be worth sending back from a thread. */
+const BLOCK_BYTES = 24 * 1024;
 
-const BLOCKS_AHEAD = 32;
-const BYTES_AHEAD = 4 * MEBIBYTE;
+const SHARE_BYTES = MEBIBYTE / 2;
+const MOST_BLOCKS_A_SHARE = 64;
+const SHARES_AHEAD = 2;
 
 /** A process that is given less than this has checked it before a thread could start. */
 const BYTES_WORTH_THREADS = availableParallelism() > 1 ? 4 * MEBIBYTE : Infinity;
 let bytesSeen = 0;
 
-interface Job {
-  block: Block;
-  checking: Checking;
-  /** Set where the other threads know of it. */
-  offered?: { offer: Offer; answer: Promise<void> };
-  checked?: CheckedLines;
+interface Job extends Share {
+  /** One for each thread that it was offered to. */
+  answers: MessagePort[];
 }
 
 /**
- * Checks JSON Lines on several cores, and yields them in order. This thread takes the next block itself whenever it
- * would have to wait, so a thread that is starting or busy delays nothing.
+ * Checks JSON Lines on several cores, and yields them in order. This thread never waits for another: it checks a block
+ * itself instead, so a thread that is starting, busy or broken delays nothing.
  */
 export async function* checkInParallel(
   ledger: Ledger,
@@ -35,50 +33,63 @@ export async function* checkInParallel(
   checking: Checking,
 ): AsyncGenerator<CheckedLines> {
   const queue: Job[] = [];
-  for await (const block of blocksOf(source, LINE_FORMS[checking.form].longestBytes, BLOCK_BYTES)) {
-    const job = { block, checking: { ...checking } };
-    if (sizeOf(job) >= BLOCK_BYTES && (bytesSeen += sizeOf(job)) > BYTES_WORTH_THREADS) await offer(ledger, job);
-    queue.push(job);
-    while (isFull(queue)) yield await finishFirst(queue);
+  let [blocks, bytes]: [Block[], number] = [[], 0];
+  try {
+    for await (const block of blocksOf(source, LINE_FORMS[checking.form].longestBytes, BLOCK_BYTES)) {
+      bytes += block.bytes?.length ?? 0;
+      if (blocks.push(block) < MOST_BLOCKS_A_SHARE && bytes < SHARE_BYTES) continue;
+      queue.push(await start(ledger, blocks, bytes, checking));
+      [blocks, bytes] = [[], 0];
+      if (queue.length > SHARES_AHEAD) yield* finish(queue.shift()!);
+    }
+    queue.push(await start(ledger, blocks, bytes, checking));
+    while (queue.length > 0) yield* finish(queue.shift()!);
+  } finally {
+    queue.forEach(withdraw);
   }
-  while (queue.length > 0) yield await finishFirst(queue);
 }
 
-const sizeOf = ({ block }: Job): number => block.bytes?.length ?? 0;
-
-const isFull = (queue: Job[]): boolean =>
-  queue.length >= BLOCKS_AHEAD || queue.reduce((bytes, job) => bytes + sizeOf(job), 0) > BYTES_AHEAD;
-
-async function offer(ledger: Ledger, job: Job): Promise<void> {
+async function start(ledger: Ledger, blocks: Block[], bytes: number, { ...checking }: Checking): Promise<Job> {
+  const isWorthSharing = blocks.length > 1 && bytes > 2 * BLOCK_BYTES && (bytesSeen += bytes) > BYTES_WORTH_THREADS;
+  if (!isWorthSharing) return { blocks, checking, taken: new Int32Array(1), answers: [] };
+  const job: Job = { blocks, checking, taken: new Int32Array(new SharedArrayBuffer(4)), answers: [] };
   const threads = await ledger.openThreads('check');
-  if (threads.queueSize >= BLOCKS_AHEAD) return;
-  // A copy of its own, since a view would take the whole of its buffer along.
-  const bytes = new Uint8Array(job.block.bytes!);
-  const offer = {
-    block: { ...job.block, bytes },
-    checking: job.checking,
-    taken: new Int32Array(new SharedArrayBuffer(4)),
-  };
-  const answer = threads.run(offer, { transferList: [bytes.buffer] }).then((packed: PackedLines | null) => {
-    if (packed) job.checked = unpackLines(packed, job.checking);
-  });
-  // A failure matters only if that thread took the block, and then it is awaited.
-  answer.catch(() => undefined);
-  job.offered = { offer, answer };
-}
-
-async function finishFirst(queue: Job[]): Promise<CheckedLines> {
-  const first = queue[0]!;
-  await giveWay();
-  while (!first.checked) {
-    // Answers come in only between turns of the event loop.
-    if (first.offered) await setImmediate();
-    if (first.checked) break;
-    const job = queue.find(takeHere);
-    if (job) job.checked = checkLines(job.block, job.checking);
-    else await first.offered!.answer;
+  while (job.answers.length < threads.maxThreads && threads.queueSize <= SHARES_AHEAD) {
+    // A copy of its own, since a view would take the whole of its buffer along.
+    const copy = Buffer.allocUnsafeSlow(bytes);
+    let end = 0;
+    const copied = (part: Uint8Array): Uint8Array => (copy.set(part, end), copy.subarray(end, (end += part.length)));
+    const { port1, port2 } = new MessageChannel();
+    const copies = blocks.map(({ firstLine, bytes }) => ({ firstLine, bytes: bytes && copied(bytes) }));
+    const offer: Offer = { blocks: copies, checking, taken: job.taken, answers: port2 };
+    threads.run(offer, { transferList: [copy.buffer, port2] }).catch(() => undefined);
+    job.answers.push(port1);
   }
-  return queue.shift()!.checked!;
+  return job;
 }
 
-const takeHere = ({ checked, offered }: Job): boolean => !checked && (!offered || take(offered.offer));
+async function* finish(job: Job): AsyncGenerator<CheckedLines> {
+  const checked = new Map<number, CheckedLines>();
+  try {
+    for (let wanted = 0; wanted < job.blocks.length;) {
+      await giveWay();
+      const answer = nextAnswer(job);
+      const block = answer?.block ?? takeBlock(job) ?? wanted;
+      if (block < wanted) continue;
+      checked.set(block, answer ? unpackLines(answer, job.checking) : checkLines(job.blocks[block]!, job.checking));
+      for (; checked.has(wanted); checked.delete(wanted++)) yield checked.get(wanted)!;
+    }
+  } finally {
+    withdraw(job);
+  }
+}
+
+function nextAnswer({ answers }: Job): Answer | undefined {
+  for (const port of answers) {
+    const received = receiveMessageOnPort(port);
+    if (received) return received.message as Answer;
+  }
+  return undefined;
+}
+
+const withdraw = ({ answers }: Job): void => answers.forEach((port) => port.close());

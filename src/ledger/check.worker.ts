@@ -1,3 +1,4 @@
+import type { MessagePort } from 'node:worker_threads';
 import { type LedgerEvent, streamOf } from '../../events/vocabulary';
 import type { Scored } from '../../projections/scoring/outcome';
 import type { Block } from '../lines';
@@ -5,17 +6,26 @@ import { type CheckedLines, type Checking, checkLines } from './check-lines';
 import type { Submission } from './chunk-draft';
 import type { Original } from './exported-event';
 
-/** A block that is on offer to every thread. The first to take it checks it. */
-export interface Offer {
-  block: Block;
+/** Blocks that several threads check between them, each taking the next that is left. */
+export interface Share {
+  blocks: Block[];
   checking: Checking;
+  /** How many have been taken. */
   taken: Int32Array;
 }
 
-export const take = ({ taken }: Offer): boolean => Atomics.exchange(taken, 0, 1) === 0;
+export interface Offer extends Share {
+  answers: MessagePort;
+}
 
-/** Checked lines as they cross threads. Objects would cost more to copy than they do to parse again. */
-export interface PackedLines extends Omit<CheckedLines, 'submissions'> {
+export function takeBlock({ blocks, taken }: Share): number | undefined {
+  const block = Atomics.add(taken, 0, 1);
+  return block < blocks.length ? block : undefined;
+}
+
+/** A checked block as it crosses threads. Objects would cost more to copy than they do to parse again. */
+export interface Answer extends Omit<CheckedLines, 'submissions'> {
+  block: number;
   /** One event a line. */
   json: string;
   checksums: number[];
@@ -25,20 +35,23 @@ export interface PackedLines extends Omit<CheckedLines, 'submissions'> {
 }
 
 /** What a worker thread runs. */
-export function checkOffer(offer: Offer): PackedLines | null {
-  if (!take(offer)) return null;
-  const { submissions, ...rest } = checkLines(offer.block, offer.checking);
-  return {
-    ...rest,
-    json: submissions.map(({ json }) => json).join('\n'),
-    checksums: submissions.map(({ checksum }) => checksum),
-    scores: submissions.map(({ early }) => early?.scored),
-    originals: JSON.stringify(submissions[0]?.original ? submissions.map(({ original }) => original) : []),
-  };
+export function checkOffer(offer: Offer): void {
+  for (let block = takeBlock(offer); block !== undefined; block = takeBlock(offer)) {
+    const { submissions, lines, refused } = checkLines(offer.blocks[block]!, offer.checking);
+    offer.answers.postMessage({
+      block,
+      lines,
+      refused,
+      json: submissions.map(({ json }) => json).join('\n'),
+      checksums: submissions.map(({ checksum }) => checksum),
+      scores: submissions.map(({ early }) => early?.scored),
+      originals: JSON.stringify(submissions[0]?.original ? submissions.map(({ original }) => original) : []),
+    } satisfies Answer);
+  }
 }
 
 export function unpackLines(
-  { json, checksums, scores, originals, ...rest }: PackedLines,
+  { json, checksums, scores, originals, lines, refused }: Answer,
   { parser }: Checking,
 ): CheckedLines {
   const [texts, origins] = [json.split('\n'), JSON.parse(originals) as Original[]];
@@ -48,5 +61,5 @@ export function unpackLines(
     const early = scored === undefined ? undefined : { parser: parser!, scored };
     return { event, json: texts[index]!, stream: streamOf(event), checksum, early, original: origins[index] };
   });
-  return { ...rest, submissions };
+  return { submissions, lines, refused };
 }

@@ -15,7 +15,7 @@ const POOLS = {
   check: {
     name: 'checkOffer',
     maxThreads: Math.min(availableParallelism() - 1, 2),
-    concurrentTasksPerWorker: 64,
+    concurrentTasksPerWorker: 8,
     resourceLimits: { maxYoungGenerationSizeMb: 12 },
   },
 };

@@ -1,3 +1,4 @@
+import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import fc from 'fast-check';
 import { DEFAULT_POLICY } from '../../events/policy';
 import { appendLines } from '../../src/ledger/append-lines';
@@ -44,10 +45,14 @@ it('gives the same submissions from another thread as from this one, and only to
     fc.property(fc.array(event), (events) => {
       const block = { firstLine: 7, bytes: Buffer.from(jsonLines(events)) };
       const checking = { form: 'event' as const, parser: DEFAULT_POLICY };
-      const offer = { block, checking, taken: new Int32Array(new SharedArrayBuffer(4)) };
+      const { port1, port2 } = new MessageChannel();
+      // Another thread has taken the first block.
+      checkOffer({ blocks: [block, block], checking, taken: Int32Array.of(1), answers: port2 });
+      const [answer, further] = [receiveMessageOnPort(port1)!.message, receiveMessageOnPort(port1)];
+      port1.close();
 
-      expect(unpackLines(structuredClone(checkOffer(offer)), checking)).toEqual(checkLines(block, checking));
-      expect(checkOffer(offer)).toBeNull();
+      expect(unpackLines(answer, checking)).toEqual(checkLines(block, checking));
+      expect([answer.block, further]).toStrictEqual([1, undefined]);
     }),
     { seed: 22, numRuns: 100 },
   );
