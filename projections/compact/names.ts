@@ -95,29 +95,27 @@ export class Names implements Iterable<string> {
     return copy;
   }
 
-  /** For each list: its size, the length of each entry, then the entries. */
+  /** For each list: its size, the length of each entry, then the entries. A name that an event holds is under 64 KiB. */
   static pack(lists: Names[]): Buffer {
     const parts = lists.flatMap((list) => {
-      const lengths = new Int32Array(1 + list.size);
-      lengths[0] = list.size;
-      for (let at = 0; at < list.size; at++) lengths[at + 1] = list.ends[at]! - list.startOf(at);
-      return [new Uint8Array(lengths.buffer), list.bytes.subarray(0, list.startOf(list.size))];
+      const lengths = Buffer.allocUnsafe(4 + 2 * list.size);
+      let end = lengths.writeUInt32LE(list.size);
+      for (let at = 0; at < list.size; at++) end = lengths.writeUInt16LE(list.ends[at]! - list.startOf(at), end);
+      return [lengths, list.bytes.subarray(0, list.startOf(list.size))];
     });
     return Buffer.concat(parts);
   }
 
-  static unpack(packed: Uint8Array): Names[] {
+  static unpack(packed: Buffer): Names[] {
     const lists: Names[] = [];
-    // Copied, since they may not be aligned.
-    const integersAt = (start: number, count: number): Int32Array =>
-      new Int32Array(new Uint8Array(packed.subarray(start, start + 4 * count)).buffer);
     for (let start = 0; start < packed.length;) {
       const list = new Names();
-      list.size = integersAt(start, 1)[0]!;
-      list.ends = integersAt(start + 4, list.size);
-      for (let at = 1; at < list.size; at++) list.ends[at]! += list.ends[at - 1]!;
-      start += 4 + 4 * list.size;
-      list.bytes = packed.subarray(start, (start += list.startOf(list.size)));
+      list.size = packed.readUInt32LE(start);
+      list.ends = new Int32Array(list.size);
+      for (let at = 0; at < list.size; at++) list.ends[at] = list.startOf(at) + packed.readUInt16LE(start + 4 + 2 * at);
+      start += 4 + 2 * list.size;
+      list.bytes = new Uint8Array(packed.buffer, packed.byteOffset + start, list.startOf(list.size));
+      start += list.bytes.length;
       lists.push(list);
     }
     return lists;

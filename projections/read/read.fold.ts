@@ -29,6 +29,8 @@ export interface ReadState {
   pinned: boolean;
   /** In the order of `items`. */
   itemIds: Names;
+  /** An item's draws mostly come together, and then need one search. */
+  lastItem: { id: string; item: number };
   questions: Names;
   items: ItemColumns;
   attempts: AttemptColumns;
@@ -52,6 +54,7 @@ export const initialRead = (id: string, parser?: Parser): ReadState => ({
   parser: parser ?? DEFAULT_POLICY,
   pinned: parser !== undefined,
   itemIds: new Names(),
+  lastItem: { id: '', item: NONE },
   questions: new Names(),
   items: noItems(),
   attempts: noAttempts(),
@@ -97,7 +100,8 @@ function usePolicy(state: ReadState, policy: Policy): void {
 function addAttempt(state: ReadState, event: AttemptEvent, { revision, early }: Stamp): void {
   const { items, attempts, texts } = state;
   const attempt = addRow(attempts, attempts.draw);
-  const item = state.itemIds.add(event.item);
+  if (event.item !== state.lastItem.id) state.lastItem = { id: event.item, item: state.itemIds.add(event.item) };
+  const { item } = state.lastItem;
   if (item === items.count) {
     addRow(items, items.question);
     items.question[item] = NONE;

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import { MEBIBYTE } from '../../events/limits';
 import { giveWay } from '../give-way';
@@ -72,7 +73,8 @@ async function* finish(job: Job): AsyncGenerator<CheckedLines> {
   const checked = new Map<number, CheckedLines>();
   try {
     for (let wanted = 0; wanted < job.blocks.length;) {
-      await giveWay();
+      // What other requests have to store comes first, since only this thread can do that.
+      await (job.answers.length > 0 ? setImmediate() : giveWay());
       const answer = nextAnswer(job);
       const block = answer?.block ?? takeBlock(job) ?? wanted;
       if (block < wanted) continue;
