@@ -15,7 +15,7 @@ export const NO_INTEGERS: Int32Array = new Int32Array(0);
 export const NO_REALS: Float64Array = new Float64Array(0);
 
 /** Growing has a fixed cost while a column is short. Once it is long, its room takes no memory until it is written. */
-const strideAt = (length: number): number => (length < 1024 ? 12 : length < 1024 * 1024 ? 2 : 4);
+const strideAt = (length: number): number => (length < 64 ? 8 : length < 1024 || length >= 1024 * 1024 ? 4 : 2);
 
 /** The column, or a longer copy if it cannot hold `length` entries. */
 export function withRoom<Kind extends Column>(column: Kind, length: number): Kind {

@@ -4,7 +4,8 @@ import { totalDrops } from '../scoring/outcome';
 import { type Counts, type Interval, newcombe } from '../statistics/intervals';
 import { type PairedContrast, pairedContrast } from '../statistics/paired';
 import { fisherExact } from '../statistics/tests';
-import type { Estimate, QuestionRate, Rate } from './rate';
+import type { JudgedItems } from './judged-items';
+import { type Estimate, type QuestionRate, questionRates, type Rate } from './rate';
 import type { ReadSummary } from './read.summary';
 import { likenessRemedy } from './remedies';
 
@@ -29,6 +30,11 @@ export interface Arm {
   summary: ReadSummary;
   questions: QuestionRate[];
 }
+
+export const armOf = ({ view, scores, labels }: JudgedItems): Arm => ({
+  summary: view,
+  questions: questionRates(scores, labels(), view.policy),
+});
 
 /** A gap in drop rates of this size can move a difference by about as much. */
 const UNEVEN_DROPS = 0.05;

@@ -56,18 +56,34 @@ export async function showInParts<Row>(
   describe: (rows: Row[]) => string,
   finish: (rows: number) => Promise<{ fields?: object; text: string }>,
 ): Promise<void> {
-  const write = (text: string): Promise<unknown> => new Promise((resolve) => process.stdout.write(text, resolve));
   const opening = `{${JSON.stringify(name)}:[`;
   let rows = 0;
   for await (const part of parts) {
     if (part.length === 0) continue;
-    if (json) await write((rows === 0 ? opening : ',') + JSON.stringify(part).slice(1, -1));
+    if (json) await writeRows(rows === 0 ? opening : ',', part);
     else await write(`${rows === 0 ? '' : '\n'}${printable(describe(part))}\n`);
     rows += part.length;
   }
-  const { fields, text } = await finish(rows);
-  if (json) await write(`${rows === 0 ? opening : ''}]${fields ? `,${JSON.stringify(fields).slice(1)}` : '}'}\n`);
-  else if (text) await write(`${rows === 0 ? '' : '\n'}${printable(text)}\n`);
+  const { fields = {}, text } = await finish(rows);
+  if (!json) return void (text && (await write(`${rows === 0 ? '' : '\n'}${printable(text)}\n`)));
+  await write(rows === 0 ? `${opening}]` : ']');
+  for (const [field, value] of Object.entries(fields)) {
+    const lead = `,${JSON.stringify(field)}:`;
+    if (Array.isArray(value)) await writeRows(`${lead}[`, value, ']');
+    else if (value !== undefined) await write(lead + JSON.stringify(value));
+  }
+  await write('}\n');
+}
+
+const write = (text: string): Promise<unknown> => new Promise((resolve) => process.stdout.write(text, resolve));
+
+const ROWS_A_WRITE = 100;
+
+async function writeRows(before: string, rows: unknown[], after = ''): Promise<void> {
+  await write(before);
+  for (let start = 0; start < rows.length; start += ROWS_A_WRITE)
+    await write((start > 0 ? ',' : '') + JSON.stringify(rows.slice(start, start + ROWS_A_WRITE)).slice(1, -1));
+  await write(after);
 }
 
 /** Says something that is not the result. */

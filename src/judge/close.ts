@@ -6,6 +6,7 @@ import type { Gap, Remedies } from '../../projections/judging/slots';
 import type { Rate } from '../../projections/read/rate';
 import { roomierBudget } from '../../projections/read/warnings';
 import type { Ledger } from '../ledger/ledger';
+import { abandonBatches } from './batches/collect';
 import { DEFAULTS } from './defaults';
 import { fill } from './fill';
 import { judgeable, type Order, orderFor, type Plan, planOf } from './plan';
@@ -15,6 +16,8 @@ export interface CloseRequest extends Omit<Remedies, 'apiRefusals'> {
   read: string;
   /** For a read that does not name its own. */
   provider?: string;
+  /** Gives up the read's open batches, whose slots are then asked again. */
+  abandonBatches?: boolean;
 }
 
 /** Unfilled slots that closing leaves, and what would have them asked again. */
@@ -103,6 +106,7 @@ export async function prepareClose(ledger: Ledger, request: CloseRequest): Promi
   const order = await closingOrder(ledger, request);
   return async (job) => {
     const before = (await ledger.view('read', request.read)).rate;
+    if (request.abandonBatches) await abandonBatches(job, request.read);
     await fill(job, [order]);
     const report = await reportOn(ledger, request.read);
     return {

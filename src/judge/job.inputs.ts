@@ -57,6 +57,7 @@ export class CloseArgs extends JudgingArgs {
   @MayCount('A larger budget, for slots that were cut off or never attempted.') maxTokens?: number;
   @May(Boolean, 'Ask once more after other content drops. The rate will say so.') reask?: boolean;
   @May(Boolean, 'Resend requests that the provider rejected as invalid.') retryInvalid?: boolean;
+  @May(Boolean, 'Give up batches that cannot be collected, and pay for their slots again.') abandonBatches?: boolean;
 }
 
 @ArgsType()

@@ -47,6 +47,7 @@ export function addJudgeCommands(program: Command): void {
     .option('--max-tokens <tokens>', 'a larger budget, for slots that were cut off or never attempted', wholeNumber(1))
     .option('--reask', 'ask once more after other content drops; the rate will say so')
     .option('--retry-invalid', 'resend requests that the provider rejected as invalid')
+    .option('--abandon-batches', 'give up batches that cannot be collected, and pay for their slots again')
     .addOption(providerOption("the read's own, or anthropic"))
     .option('--dry-run', 'list the work, and call nothing');
   withJudgingOptions(closing).action(onLedger(close));

@@ -1,6 +1,7 @@
 import type { CheckedEvent } from '../../events/check';
 import { kindOf, streamName } from '../../events/streams';
 import type { EventOf } from '../../events/vocabulary';
+import { refOf } from '../../projections/lineage/ref';
 import { type Flag, flagOfAttempt } from '../../projections/read/flags';
 import type { ReadState } from '../../projections/read/read.fold';
 import type { SetState } from '../../projections/set/set.fold';
@@ -9,7 +10,6 @@ import type { Ledger } from './ledger';
 /** For each event that has just been stored, what its sender should hear about it, if anything. */
 export async function flagsOf(ledger: Ledger, stored: CheckedEvent[]): Promise<(Flag | undefined)[]> {
   const reads = new Map<string, [ReadState, SetState | undefined]>();
-  let mixes: Set<string> | undefined;
   const flags: (Flag | undefined)[] = [];
   for (const { stream, event } of stored) {
     let readAndItsSet = reads.get(stream);
@@ -18,9 +18,9 @@ export async function flagsOf(ledger: Ledger, stored: CheckedEvent[]): Promise<(
     if (readAndItsSet) {
       flags.push(flagOfAttempt(event as EventOf<'read'>, readAndItsSet[0], readAndItsSet[1]));
     } else if (event.type === 'run.started' && event.mix !== undefined) {
-      mixes ??= new Set((await ledger.views('study')).flatMap((study) => study.mixes.map((mix) => mix.sha256)));
+      const isKnown = (await ledger.current()).mentioning('study', refOf('mix', event.mix)).length > 0;
       const message = `No mix in the ledger has the hash ${event.mix}.`;
-      flags.push(mixes.has(event.mix) ? undefined : { code: 'mix_unknown', message });
+      flags.push(isKnown ? undefined : { code: 'mix_unknown', message });
     } else flags.push(undefined);
   }
   return flags;

@@ -91,7 +91,7 @@ export class ReadModels {
     if (file) this.database.prepare('ATTACH ? AS rebuilt').run(file);
     try {
       this.write(() => {
-        this.database.exec('DELETE FROM main.streams; DELETE FROM main.snapshots');
+        this.database.exec('DELETE FROM main.streams; DELETE FROM main.snapshots; DELETE FROM main.mentions');
         if (!file) return this.moveTo(START);
         this.database.exec('INSERT INTO main.streams SELECT * FROM rebuilt.streams');
         this.moveTo(this.database.prepare('SELECT * FROM rebuilt.progress').get() as Bookmark);

@@ -1,6 +1,6 @@
 import { LedgerError } from '../../events/errors';
 import { streamName } from '../../events/streams';
-import { type Arm, compare, type Comparison } from '../../projections/read/compare';
+import { armOf, compare, type Comparison } from '../../projections/read/compare';
 import { type QuestionRate, questionRates } from '../../projections/read/rate';
 import { streamsAsOf } from './as-of';
 import type { Ledger } from './ledger';
@@ -19,20 +19,13 @@ export async function scoredRead(ledger: Ledger, id: string, asOf?: string): Pro
 export const readView = async (ledger: Ledger, id: string, asOf?: string): Promise<View<'read'>> =>
   asOf === undefined ? ledger.view('read', id) : (await scoredRead(ledger, id, asOf)).view;
 
-export const questionRatesOf = ({ view, scores, labels }: ScoredRead): QuestionRate[] =>
-  questionRates(scores, labels(), view.policy);
-
 export function questionPage({ view, scores, labels }: ScoredRead, request: PageRequest): Page<QuestionRate> {
   const page = pageOfAll(scores.questions, request);
   return { ...page, nodes: questionRates(scores, labels(), view.policy, page.nodes) };
 }
 
 export async function compareReads(ledger: Ledger, a: string, b: string, allowUnlike = false): Promise<Comparison> {
-  const armOf = async (id: string): Promise<Arm> => {
-    const read = await scoredRead(ledger, id);
-    return { summary: read.view, questions: questionRatesOf(read) };
-  };
-  return compare(await armOf(a), await armOf(b), allowUnlike);
+  return compare(armOf(await scoredRead(ledger, a)), armOf(await scoredRead(ledger, b)), allowUnlike);
 }
 
 /** The reads that some ids name, where `*` in an id stands for any text. No ids at all name every read. */

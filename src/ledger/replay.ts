@@ -17,16 +17,19 @@ import { type ScoredRead, scoredReadOf } from './read-models';
 import { selectReads } from './reads';
 import type { RescoreTask } from './tasks';
 
-/** One read under another policy. Its items are compared only if someone asks which of them flip. */
+const scoringOf = ({ scores, view }: ScoredRead): Scoring => ({ scores, rule: view.policy });
+
+/** One read under another policy. Thousands are held at once, so of the read as it was, only its rate is kept. */
 export class ReadReplay {
   readonly read: string;
   readonly before: Rate;
   readonly after: Rate;
   readonly policy: Policy;
-  private flippedPositions?: number[];
+  /** The positions of the items that flip or, until someone asks, the scoring to find them by. */
+  private flips: number[] | Scoring;
 
   constructor(
-    private readonly original: ScoredRead,
+    original: ScoredRead,
     /** The read as it would stand, for whatever rests on it. */
     readonly replayed: ScoredRead,
     readonly slots: SlotChanges,
@@ -35,6 +38,8 @@ export class ReadReplay {
     this.before = original.view.rate;
     this.after = replayed.view.rate;
     this.policy = replayed.view.policy;
+    this.flips = scoringOf(original);
+    if (original.scores !== replayed.scores) this.positions();
   }
 
   get flippedCount(): number {
@@ -43,7 +48,7 @@ export class ReadReplay {
 
   /** The items that fire, or have a score, on one side only. */
   flipped(): string[] {
-    return this.positions().map((item) => this.original.labels().ids.at(item)!);
+    return this.positions().map((item) => this.replayed.labels().ids.at(item)!);
   }
 
   toJSON(): object {
@@ -52,8 +57,7 @@ export class ReadReplay {
   }
 
   private positions(): number[] {
-    const scoring = ({ scores, view }: ScoredRead): Scoring => ({ scores, rule: view.policy });
-    return (this.flippedPositions ??= flippedItems(scoring(this.original), scoring(this.replayed)));
+    return Array.isArray(this.flips) ? this.flips : (this.flips = flippedItems(this.flips, scoringOf(this.replayed)));
   }
 }
 

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
 import {
   type AllStreamRecordedEvent,
@@ -17,6 +16,7 @@ import {
   WrongExpectedVersionError,
 } from '@eventstore/db-client';
 import { LedgerError } from '../../events/errors';
+import { sha256 } from '../../events/json';
 import { MEBIBYTE } from '../../events/limits';
 import { type Chunk, type EventLog, FORMAT_VERSION, type LogEntry } from './event-log';
 import { EventStoreConnection } from './eventstore-connection';
@@ -32,8 +32,6 @@ const ON_LEADER = { requiresLeader: true };
 
 /** `parts` are the hashes of the pieces of a large body that follow the first. */
 type EntryData = { revision: number; head: string; parts: string[] };
-
-const sha256 = (data: Buffer | string): string => createHash('sha256').update(data).digest('hex');
 
 /** The server knows a resent append by its ids alone, so an id must stand for the content. */
 const idFrom = (hash: string): string => hash.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-5$3-8$4-$5');

@@ -3,9 +3,8 @@ import { suggestion } from '../../events/nearest';
 import { type Address, figureAt, parseAddress } from '../../projections/citation/address';
 import { readPrinted } from '../../projections/citation/printed';
 import { yieldOf } from '../../projections/datagen/yield';
-import { type Arm, compare } from '../../projections/read/compare';
+import { armOf, compare } from '../../projections/read/compare';
 import type { SummaryOf } from '../../projections/models';
-import { questionRates } from '../../projections/read/rate';
 import { type Catalogue, type Kind, notFound, plannedDatagen, runUnderPlan } from '../../projections/study/catalogue';
 import { gatherEvidence } from '../../projections/study/evidence';
 import { type StudyVerdict, verdictOf } from '../../projections/study/verdict';
@@ -116,11 +115,7 @@ function oneOf(noun: string, name: string, known: string[]): string {
 
 async function comparison({ moment }: LookUp, { id, query }: Address): Promise<object> {
   if (query.minus === undefined) throw new LedgerError('usage', 'Name the other read, as in compare/A?minus=B.');
-  const armOf = async (name: string): Promise<Arm> => {
-    const read = await moment.items(name);
-    return { summary: read.view, questions: questionRates(read.scores, read.labels(), read.view.policy) };
-  };
-  return compare(await armOf(id), await armOf(query.minus), 'allowUnlike' in query);
+  return compare(armOf(await moment.items(id)), armOf(await moment.items(query.minus)), 'allowUnlike' in query);
 }
 
 async function yieldOfRead({ moment }: LookUp, { id, query: { floor } }: Address): Promise<object> {

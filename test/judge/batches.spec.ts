@@ -58,6 +58,21 @@ describe('a batch', () => {
     expect(bench.provider.calls).toHaveLength(5);
   });
 
+  it('that the provider no longer has stops every job, until it is abandoned', async () => {
+    const bench = await judgingBench(5);
+    bench.provider.holdBatches = true;
+    const child = bench.startCli([...bench.judgeArgs(), '--batch']);
+    await once(child.stderr, 'data');
+    child.kill('SIGKILL');
+    await once(child, 'exit');
+    bench.provider.batches.pop();
+
+    const stuck = await bench.close({});
+    expect(stuck).toMatchObject({ calls: 0, openBatches: 1 });
+    expect(stuck.stop.message).toContain('drawledger close r --abandon-batches');
+    expect(await bench.close({ abandonBatches: true })).toMatchObject({ calls: 5, openBatches: 0, rate: { n: 5 } });
+  });
+
   it('whose reply was lost is found by its results, among others of its size', async () => {
     const bench = await judgingBench(5);
     bench.provider.submissionFaults = ['lose the reply'];

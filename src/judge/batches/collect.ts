@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { isLedgerError } from '../../../events/errors';
 import type { AttemptEvent } from '../../../events/read.events';
+import { command } from '../../../projections/finding';
 import { isLive } from '../../../projections/judging/slots';
 import type { OpenBatch } from '../../../projections/read/work.fold';
 import { classOfStatus } from '../../../projections/scoring/failures';
@@ -47,14 +48,21 @@ export async function collectBatches(job: Job, orders: Order[]): Promise<boolean
         if (isLedgerError(error)) throw error;
         const { status, message } = provider.failureOf(error);
         if (classOfStatus(status) === 'transport' && ++failures < job.tries) continue;
-        job.halt(
-          'outage',
-          `Cannot collect the batch ${batch.providerId ?? batch.batch}. Run it again later: ${message}`,
-        );
+        // Another workspace's key gets a 404 too, so only the user can say that the results are lost.
+        const remedy =
+          status === 404
+            ? `Use the key that submitted it or, if it was deleted, pay for its slots again with ${command`close ${opening.read} --abandon-batches`}`
+            : 'Run it again later';
+        job.halt('outage', `Cannot collect the batch ${batch.providerId ?? batch.batch} (${message}). ${remedy}.`);
         return true;
       }
     }
   }
+}
+
+export async function abandonBatches(job: Job, read: string): Promise<void> {
+  const open = [...(await job.ledger.load('read', read)).state.work.batches.keys()];
+  await job.append(open.map((batch) => ({ type: 'batch.closed', read, batch, failure: 'It was abandoned.' })));
 }
 
 async function advance(job: Job, opening: Opening, batches: Batches, open: OpenBatch): Promise<unknown> {

@@ -19,7 +19,7 @@ export interface Layout {
   height: number;
   /** `hidden` counts the links that lead on from a node and are not drawn. */
   boxes: (Point & { node: LineageNode; hidden: number })[];
-  lines: (Point & LineageEdge & { points: Point[] })[];
+  lines: (Point & LineageEdge)[];
 }
 
 /** A few nodes at each distance, so that the whole chain fits where a verdict rests on hundreds of things. */
@@ -66,6 +66,6 @@ export function layOut({ node, upstream, downstream, edges }: Lineage): Layout {
       node: each,
       hidden: edges.filter((edge) => !drawn.has(edge) && leadsOn(edge, each)).length,
     })),
-    lines: [...drawn].map((edge) => ({ ...(graph.edge(edge.from, edge.to) as Point & { points: Point[] }), ...edge })),
+    lines: [...drawn].map((edge) => ({ ...(graph.edge(edge.from, edge.to) as Point), ...edge })),
   };
 }
