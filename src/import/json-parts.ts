@@ -21,6 +21,15 @@ interface Container {
   members: number;
 }
 
+const NAME = /^(\s*"[^"\\]*(?:\\.[^"\\]*)*"\s*):/;
+
+/** An object's member as a list, since V8 would make a class for each of millions of names. Invalid stays invalid. */
+function asNameAndValue(text: string): string {
+  const name = NAME.exec(text)?.[1];
+  if (name !== undefined) return `[${name},${text.slice(name.length + 1)}]`;
+  return text.trim() === '' ? '[]' : '?';
+}
+
 /**
  * The members of a document of any size, in batches. Those that `opens` picks come member by member in their turn.
  * It only finds where each part ends, since streaming parsers refuse the NaN that Python writes.
@@ -38,22 +47,23 @@ export async function* partsOf(
     let start = 0;
     const pending = (end: number): Buffer => Buffer.concat([...carried, bytes.subarray(start, end)]);
     const restartAfter = (at: number): void => void ([start, carried, carriedBytes] = [at + 1, [], 0]);
-    const parse = (at: number, before: string, after: string): Json => {
+    const parse = (at: number, asList: (text: string) => string): Json[] => {
       const text = carriedBytes === 0 ? bytes.subarray(start, at) : pending(at);
       const place = `before byte ${offset + at + 1}`;
       if (!isUtf8(text)) throw faultIn(file, 'it is not UTF-8 text. Save it as UTF-8.', place);
       try {
-        return parseJson(before + text.toString() + after);
+        return parseJson(asList(text.toString())) as Json[];
       } catch {
         throw faultIn(file, 'it is not valid JSON.', place);
       }
     };
     const finishMember = (at: number): void => {
       const container = open.at(-1)!;
-      const members = container.isList ? parse(at, '[', ']') : parse(at, '{', '}');
-      for (const [key, value] of Object.entries(members as JsonObject)) {
+      const member = parse(at, container.isList ? (text) => `[${text}]` : asNameAndValue);
+      if (member.length > 0) {
         if (justClosed) throw faultIn(file, 'it is not valid JSON.', `before byte ${offset + at + 1}`);
-        parts.push({ within: container.name, name: container.isList ? String(container.members++) : key, value });
+        const name = String(container.isList ? container.members++ : member[0]);
+        parts.push({ within: container.name, name, value: member.at(-1)! });
       }
       justClosed = false;
       restartAfter(at);
@@ -73,7 +83,8 @@ export async function* partsOf(
       else if (byte === COMMA) {
         if (depth > 0 && depth === open.length) finishMember(at);
       } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
-        const name = depth === 1 && !open[0]!.isList ? Object.keys(parse(at, '{', '0}')!)[0] : undefined;
+        const name =
+          depth === 1 && !open[0]!.isList ? (parse(at, (text) => asNameAndValue(`${text}0`))[0] as string) : undefined;
         if (depth++ > 0 && (name === undefined || !opens(name, byte === OPEN_BRACKET))) continue;
         open.push({ name, isList: byte === OPEN_BRACKET, members: 0 });
         restartAfter(at);
