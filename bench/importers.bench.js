@@ -28,7 +28,7 @@ const CASES = {
   inspectJson: { files: oneFile(results.inspectJson) },
   inspectZip: { files: oneFile(results.inspectZip) },
   'completions, up to 128 MiB a question': { files: oneFile(results.completions), most: 5e6 },
-  'trainerState, up to its limit': { files: oneFile(results.trainerState), most: 1_500_000 },
+  trainerState: { files: oneFile(results.trainerState) },
   'study folder': { files: results.studyFolder, path: '.' },
   'study folder, from a Hub stand-in that holds it in memory': { files: results.studyFolder, most: 1e6, onHub: true },
 };

@@ -1,5 +1,5 @@
 import { sha256 } from '../../events/json';
-import { compareReads, questionRatesOf, scoredRead } from '../../src/ledger/reads';
+import { compareReads, questionPage, scoredRead } from '../../src/ledger/reads';
 import { failed, generated, ledgerWith, opened, openLedger, readOf, replied, send } from '../support/ledgers';
 import { auditOf, codesOf, near, oneDrawEach, rateIn, rateOfEvents } from '../support/rates';
 
@@ -76,7 +76,7 @@ describe('a rate', () => {
     const { rate, clustered, wilson95 } = await rateIn(ledger);
     expect([rate, clustered!.se]).toStrictEqual([0.5, near(0.289, 3)]);
     expect(clustered!.interval[0]).toBeLessThan(wilson95![0]);
-    expect(questionRatesOf(await scoredRead(ledger, 'r')).map(({ k }) => k)).toStrictEqual([10, 10, 0, 0]);
+    expect(questionPage(await scoredRead(ledger, 'r'), {}).nodes.map(({ k }) => k)).toStrictEqual([10, 10, 0, 0]);
   });
 });
 
