@@ -10,6 +10,16 @@ import { until } from '../support/until';
 const batch = { batch: true };
 const sizes = ({ provider }) => provider.batches.map(({ requests }) => requests.length);
 
+async function killedWhileWaiting() {
+  const bench = await judgingBench(5);
+  bench.provider.holdBatches = true;
+  const child = bench.startCli([...bench.judgeArgs(), '--batch']);
+  await once(child.stderr, 'data');
+  child.kill('SIGKILL');
+  await once(child, 'exit');
+  return bench;
+}
+
 describe('a batch', () => {
   it('is joined by id, and its expired, errored and missing rows are driven again', async () => {
     const firstTime = [{ batchResult: { type: 'expired' } }, undefined, OVERLOADED];
@@ -46,12 +56,7 @@ describe('a batch', () => {
   });
 
   it('is collected after a restart, even without --batch, and paid for once', async () => {
-    const bench = await judgingBench(5);
-    bench.provider.holdBatches = true;
-    const child = bench.startCli([...bench.judgeArgs(), '--batch']);
-    await once(child.stderr, 'data');
-    child.kill('SIGKILL');
-    await once(child, 'exit');
+    const bench = await killedWhileWaiting();
     bench.provider.holdBatches = false;
 
     expect(await bench.judge()).toMatchObject({ calls: 0, openBatches: 0, rate: { n: 5 } });
@@ -59,12 +64,7 @@ describe('a batch', () => {
   });
 
   it('that the provider no longer has stops every job, until it is abandoned', async () => {
-    const bench = await judgingBench(5);
-    bench.provider.holdBatches = true;
-    const child = bench.startCli([...bench.judgeArgs(), '--batch']);
-    await once(child.stderr, 'data');
-    child.kill('SIGKILL');
-    await once(child, 'exit');
+    const bench = await killedWhileWaiting();
     bench.provider.batches.pop();
 
     const stuck = await bench.close({});
