@@ -52,7 +52,10 @@ export async function pageOfViews<Kind extends Exclude<StreamKind, 'tokens'>>(
   const endCursor = nodes.at(-1)?.id ?? null;
   return {
     nodes,
-    totalCount: ledger.readModels.count(kind, search),
+    // Counting goes through every stream of the kind.
+    get totalCount() {
+      return ledger.readModels.count(kind, search);
+    },
     pageInfo: { hasNextPage: found.length > limit, endCursor },
   };
 }
