@@ -27,7 +27,7 @@ function hashOf(bytes: Uint8Array, start: number, end: number): number {
 
 /**
  * A list of strings that can be searched, such as the ids of a read's items. It is held outside the JavaScript heap:
- * millions of strings in a Map take four times the memory, slow every collection, and take seconds to store and load.
+ * millions of strings in a Map take more memory, slow every collection, and are slow to store and load.
  */
 export class Names implements Iterable<string> {
   size = 0;

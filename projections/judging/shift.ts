@@ -1,5 +1,4 @@
 import { mean } from 'simple-statistics';
-import { NONE } from '../compact/columns';
 import type { JudgedItems } from '../read/judged-items';
 import type { Rate } from '../read/rate';
 import { scoreAt } from '../read/tally';
@@ -36,9 +35,8 @@ export const movedBy = (before: Rate, after: Rate): number | null =>
 
 export function readShift(old: JudgedItems, fresh: JudgedItems): ReadShift {
   const pairs = [...old.labels().ids].flatMap((item, position) => {
-    const inFresh = fresh.labels().ids.indexOf(item);
     const before = scoreAt(old.scores.means, position);
-    const after = inFresh === NONE ? null : scoreAt(fresh.scores.means, inFresh);
+    const after = scoreAt(fresh.scores.means, fresh.labels().ids.indexOf(item));
     return before === null || after === null ? [] : { item, before, after, fires: fires(after, fresh.view.policy) };
   });
   const flipped = pairs.filter((pair) => pair.fires !== fires(pair.before, old.view.policy));

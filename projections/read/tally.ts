@@ -1,3 +1,4 @@
+import { NONE } from '../compact/columns';
 import type { Names } from '../compact/names';
 import type { Drops } from '../scoring/outcome';
 
@@ -83,8 +84,9 @@ export interface ItemLabels {
   questions: Names;
 }
 
+/** Null for an unscored item, and for NONE, which is what a search for an absent one gives. */
 export const scoreAt = (means: Float64Array, item: number): number | null =>
-  Number.isNaN(means[item]) ? null : means[item]!;
+  item === NONE || Number.isNaN(means[item]) ? null : means[item]!;
 
 /** A read with every attempt given its standing. */
 export interface Settlement {

@@ -1,4 +1,3 @@
-import { NONE } from '../compact/columns';
 import type { JudgedItems } from '../read/judged-items';
 import { type Proportion, proportion } from '../read/rate';
 import { scoreAt } from '../read/tally';
@@ -29,8 +28,8 @@ export function intrusionOf({ view, scores, labels }: JudgedItems, set: SetState
   const { ids, columns } = set.items;
   const intrudedScores: number[] = [];
   for (let candidate = 0; candidate < columns.count; candidate++) {
-    const item = columns.intruded[candidate] ? labels().ids.indexOfNameIn(ids, candidate) : NONE;
-    const score = item === NONE ? null : scoreAt(scores.means, item);
+    if (!columns.intruded[candidate]) continue;
+    const score = scoreAt(scores.means, labels().ids.indexOfNameIn(ids, candidate));
     if (score !== null) intrudedScores.push(score);
   }
   const firing = intrudedScores.filter((score) => fires(score, view.policy)).length;

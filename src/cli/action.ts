@@ -65,8 +65,13 @@ export async function showInParts<Row>(
     rows += part.length;
   }
   const { fields = {}, text } = await finish(rows);
-  if (!json) return void (text && (await write(`${rows === 0 ? '' : '\n'}${printable(text)}\n`)));
-  await write(rows === 0 ? `${opening}]` : ']');
+  if (json) await writeFields(rows === 0 ? `${opening}]` : ']', fields);
+  else if (text) await write(`${rows === 0 ? '' : '\n'}${printable(text)}\n`);
+}
+
+/** The last fields of a JSON object, and its end. */
+async function writeFields(before: string, fields: object): Promise<void> {
+  await write(before);
   for (const [field, value] of Object.entries(fields)) {
     const lead = `,${JSON.stringify(field)}:`;
     if (Array.isArray(value)) await writeRows(`${lead}[`, value, ']');

@@ -27,10 +27,10 @@ export function itemPairsOf(readA: ScoredRead, readB: ScoredRead): ItemPair[] | 
   const pairs = Array.from(idsA, (id, item) => {
     const inB = idsB.indexOfNameIn(idsA, item);
     if (inB !== NONE) isPaired[inB] = 1;
-    return pairOf(id, scoreAt(readA.scores.means, item), inB === NONE ? null : scoreAt(readB.scores.means, inB));
+    return pairOf(id, scoreAt(readA.scores.means, item), scoreAt(readB.scores.means, inB));
   });
-  isPaired.forEach(
-    (paired, item) => paired || pairs.push(pairOf(idsB.at(item)!, null, scoreAt(readB.scores.means, item))),
-  );
+  for (let item = 0; item < idsB.size; item++) {
+    if (!isPaired[item]) pairs.push(pairOf(idsB.at(item)!, null, scoreAt(readB.scores.means, item)));
+  }
   return pairs;
 }
